@@ -1,0 +1,27 @@
+#include "ncdseq/distance/compressor.hpp"
+
+namespace ncdseq::distance {
+
+std::uint32_t LibraryCompressor::joined_size(std::string_view query, std::string_view reference) {
+  joined_.assign(query);
+  joined_ += kJoin;
+  joined_ += reference;
+  return size(joined_);
+}
+
+void LibraryCompressor::sizes(std::span<const std::string_view> texts, std::span<std::uint32_t> out) {
+  for (std::size_t i = 0; i < texts.size(); ++i) out[i] = size(texts[i]);
+}
+
+void LibraryCompressor::set_references(std::span<const std::string_view> references) {
+  references_.assign(references.begin(), references.end());
+}
+
+void LibraryCompressor::joined_sizes(std::span<const std::string_view> queries, std::span<std::uint32_t> out) {
+  auto next = out.begin();
+  for (const auto reference : references_) {
+    for (const auto query : queries) *next++ = joined_size(query, reference);
+  }
+}
+
+}  // namespace ncdseq::distance
