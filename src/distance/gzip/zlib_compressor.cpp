@@ -9,12 +9,11 @@
 #include <stdexcept>
 #include <string>
 
+#include "distance/gzip/deflate_format.hpp"
 #include "ncdseq/distance/compressor.hpp"
 
 namespace ncdseq::distance {
 namespace {
-
-constexpr std::uint32_t kGzipFrameBytes = 18;
 
 class Zlib final : public LibraryCompressor {
  public:
@@ -42,7 +41,7 @@ class Zlib final : public LibraryCompressor {
       status = deflate(&stream_, Z_FINISH);
     }
     if (status != Z_STREAM_END) throw std::runtime_error("zlib failed with status " + std::to_string(status));
-    return static_cast<std::uint32_t>(stream_.total_out) + kGzipFrameBytes;
+    return static_cast<std::uint32_t>(stream_.total_out) + gzip::kGzipFrameBytes;
   }
 
  private:

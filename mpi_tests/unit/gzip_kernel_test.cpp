@@ -1,0 +1,238 @@
+// The kernel against zlib itself, on every instruction set that this machine can run.
+
+#include "distance/gzip/gzip_kernel.hpp"
+
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
+
+#include <algorithm>
+#include <random>
+#include <string>
+#include <vector>
+
+namespace ncdseq::distance::gzip {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+std::vector<std::unique_ptr<Kernel>> every_kernel(std::vector<std::string>& names) {
+  std::vector<std::unique_ptr<Kernel>> kernels;
+  for (auto rest = hwy::SupportedTargets(); rest != 0; rest &= rest - 1) {
+    hwy::SetSupportedTargetsForTest(rest & -rest);
+    auto kernel = make_kernel();
+    if (!kernel || instruction_set() != hwy::TargetName(rest & -rest)) continue;
+    names.push_back(instruction_set());
+    kernels.push_back(std::move(kernel));
+  }
+  hwy::SetSupportedTargetsForTest(0);
+  return kernels;
+}
+
+class GzipKernel : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (kernels_.empty()) GTEST_SKIP() << "this CPU has no vector kernel";
+  }
+
+  std::size_t between(std::size_t least, std::size_t most) { return least + random_() % (most - least + 1); }
+
+  std::string text(std::size_t size, std::string_view alphabet = "ACGT") {
+    std::string result(size, ' ');
+    for (char& letter : result) letter = alphabet[random_() % alphabet.size()];
+    return result;
+  }
+
+  std::string mutated(std::string original, std::size_t edits, std::string_view alphabet = "ACGT") {
+    for (; edits > 0 && !original.empty(); --edits) {
+      original.replace(random_() % original.size(), between(0, 1), text(between(0, 1), alphabet));
+    }
+    return original;
+  }
+
+  static std::string repeated(const std::string& unit, std::size_t size) {
+    std::string result;
+    while (result.size() < size) result += unit;
+    return result.substr(0, size);
+  }
+
+  template <class Make>
+  static Texts many(std::size_t count, Make make) {
+    Texts texts(count);
+    std::generate(texts.begin(), texts.end(), make);
+    return texts;
+  }
+
+  // Checks every pair and every text alone. Returns the largest share of them that a kernel left to zlib.
+  double expect_zlib_sizes(const Texts& query_texts, const Texts& reference_texts) {
+    const std::vector<std::string_view> queries(query_texts.begin(), query_texts.end());
+    const std::vector<std::string_view> references(reference_texts.begin(), reference_texts.end());
+    const auto all_sizes = [&](Compressor& compressor) {
+      std::vector<std::uint32_t> sizes((queries.size() + 1) * (references.size() + 1) - 1);
+      const std::span<std::uint32_t> out(sizes);
+      compressor.set_references(references);
+      compressor.sizes(queries, out.first(queries.size()));
+      compressor.sizes(references, out.subspan(queries.size(), references.size()));
+      compressor.joined_sizes(queries, out.last(queries.size() * references.size()));
+      return sizes;
+    };
+    const auto expected = all_sizes(*zlib_);
+    std::uint64_t most_calls = 0;
+    for (std::size_t i = 0; i < kernels_.size(); ++i) {
+      const std::uint64_t earlier_calls = kernels_[i]->zlib_calls();
+      const auto sizes = all_sizes(*kernels_[i]);
+      const auto [found, wanted] = std::mismatch(sizes.begin(), sizes.end(), expected.begin());
+      EXPECT_TRUE(found == sizes.end()) << names_[i] << ": size " << found - sizes.begin() << " is " << *found
+                                        << ", not " << *wanted;
+      most_calls = std::max(most_calls, kernels_[i]->zlib_calls() - earlier_calls);
+    }
+    return static_cast<double>(most_calls) / static_cast<double>(std::max<std::size_t>(expected.size(), 1));
+  }
+
+  template <class Make>
+  double expect_zlib_sizes(std::size_t queries, std::size_t references, Make make) {
+    const Texts query_texts = many(queries, make);
+    return expect_zlib_sizes(query_texts, many(references, make));
+  }
+
+  static constexpr double kRarely = 0.002;
+
+  std::mt19937 random_{1};
+  std::unique_ptr<LibraryCompressor> zlib_ = make_zlib();
+  std::vector<std::string> names_;
+  std::vector<std::unique_ptr<Kernel>> kernels_ = every_kernel(names_);
+};
+
+TEST_F(GzipKernel, ScoresReadsWithoutZlib) {
+  EXPECT_EQ(expect_zlib_sizes(130, 200, [&] { return text(126); }), 0);
+  EXPECT_LT(expect_zlib_sizes(70, 100, [&] { return text(300, "AACGTT"); }), kRarely);
+  EXPECT_LT(expect_zlib_sizes(70, 100, [&] { return mutated(text(between(75, 250)), between(0, 6), "N"); }), kRarely);
+}
+
+TEST_F(GzipKernel, ScoresGenesOfMixedLengthsWithoutZlib) {
+  const auto gene = [&] { return mutated(text(between(5, between(5, 4000))), between(0, 9), "NNRYKMSWBDHV"); };
+  EXPECT_LT(expect_zlib_sizes(70, 30, gene), kRarely);
+  EXPECT_EQ(expect_zlib_sizes({text(19000), text(8192), text(8191), text(5)}, {text(13000), text(700), text(5)}), 0);
+}
+
+TEST_F(GzipKernel, ScoresHomologuesWithoutZlib) {
+  for (const std::size_t size : {40, 126, 400, 1500}) {
+    const std::string ancestor = mutated(text(size), 4, "N");
+    EXPECT_LT(expect_zlib_sizes(66, 20, [&] { return mutated(ancestor, between(0, between(0, size / 5))); }), kRarely);
+  }
+}
+
+TEST_F(GzipKernel, TakesAnyNumberOfQueriesAndReferences) {
+  for (const std::size_t queries : {0, 1, 2, 3, 5, 17, 33, 65}) {
+    for (const std::size_t references : {0, 1, 70}) {
+      for (const std::size_t longest : {120, 250, 600}) {
+        EXPECT_LT(expect_zlib_sizes(queries, references, [&] { return text(between(0, longest), "AACCGGTTN"); }), 0.02);
+      }
+    }
+  }
+}
+
+TEST_F(GzipKernel, HandlesEmptyAndTinyTexts) {
+  for (const char* alphabet : {"A", "AC", "ACGT", "ABCDEFGHIJKLMNOPQRSTUVWXYZ"}) {
+    EXPECT_EQ(expect_zlib_sizes(70, 70, [&] { return text(between(0, between(0, 40)), alphabet); }), 0);
+  }
+}
+
+TEST_F(GzipKernel, HandlesOtherAlphabets) {
+  for (const char* alphabet : {"AT", "AAAAAAAC", "ACGTN", "NNNNNNA", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "AAAAAABBBCDEFZ"}) {
+    expect_zlib_sizes(40, 30, [&] { return text(between(0, 200), alphabet); });
+    expect_zlib_sizes(10, 10, [&] { return text(between(0, 2000), alphabet); });
+  }
+}
+
+TEST_F(GzipKernel, LeavesOtherBytesToZlib) {
+  const std::string strangers("a @[-\0\1\xC1\xFF", 9);
+  const double share = expect_zlib_sizes(40, 40, [&] { return mutated(text(100), between(0, 1), strangers); });
+  EXPECT_GT(share, 0.1);
+  EXPECT_LT(share, 0.9);
+}
+
+TEST_F(GzipKernel, HandlesRepeats) {
+  for (const std::size_t scale : {20, 100, 700}) {
+    const Texts units = many(5, [&] { return text(between(1, between(1, scale / 2)), "AACCGGTTN"); });
+    const auto patchwork = [&] {
+      std::string result;
+      for (std::size_t pieces = between(1, 4); pieces > 0; --pieces) {
+        result += text(between(0, 9)) + repeated(units[random_() % units.size()], between(1, scale));
+      }
+      return mutated(result, between(0, 3));
+    };
+    expect_zlib_sizes(66, 40, patchwork);
+    expect_zlib_sizes(2, 200, patchwork);
+  }
+}
+
+TEST_F(GzipKernel, TakesTheNearestOfMatchesAtTheLengthLimits) {
+  for (const std::size_t limit : {31, 255, 258, 516}) {
+    const std::string shared = text(limit + 4);
+    const auto copy = [&] {
+      return shared.substr(between(0, 2), between(limit - 2, limit + 2)) + text(between(0, 99));
+    };
+    EXPECT_LT(expect_zlib_sizes(30, 30, [&] { return between(0, 1) == 0 ? copy() : copy() + copy() + copy(); }), 0.02);
+  }
+}
+
+TEST_F(GzipKernel, HandlesJoinedSizesAroundTheNarrowKeys) {
+  for (std::size_t size = 1020; size < 1028; ++size) {
+    const std::string word = text(12);
+    EXPECT_EQ(expect_zlib_sizes(many(9, [&] { return 'A' + word + text(499); }), {text(size - 525) + word}), 0);
+    EXPECT_EQ(expect_zlib_sizes(many(9, [&] { return text(size); }), {"", "ACG", word}), 0);
+  }
+}
+
+TEST_F(GzipKernel, DropsShortMatchesFromFarBack) {
+  Texts queries;
+  for (std::size_t gap = 4060; gap < 4100; ++gap) queries.push_back("ATTTAKYRAGTGAWSWAGGTABDHA" + text(gap - 20, "AC"));
+  EXPECT_EQ(expect_zlib_sizes(queries, {"CTTTCKYRCGTGCWSWCGGTCBDHC", "TTT", "KYR"}), 0);
+}
+
+TEST_F(GzipKernel, NoticesTheSearchLimits) {
+  // The best match lies behind many places that start with the same three bases.
+  for (const std::size_t decoys : {1000, 1019, 1021, 1023, 1025, 4090, 4093, 4095, 4097, 4200}) {
+    const std::string wanted = repeated("A", 3) + text(150, "CGT");
+    const std::string lure = 'T' + wanted.substr(0, 40);
+    const std::string query = "CC" + wanted + repeated("AAAC", 4 * decoys) + lure;
+    expect_zlib_sizes({query, query + "CT" + wanted}, {'T' + wanted, 'G' + wanted, query.substr(150) + "CT" + wanted});
+  }
+  expect_zlib_sizes(3, 3, [&] { return text(between(3000, 6000), "AAAAAAAAAAAAAAAAAAAC"); });
+}
+
+TEST_F(GzipKernel, NoticesTheEndOfABlock) {
+  const std::string letters = text(32000, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+  Texts references;
+  for (std::size_t size = 2000; size < 24000; size += 1000) references.push_back(letters.substr(8000, size));
+  const double share = expect_zlib_sizes({letters.substr(0, 8000)}, references);
+  EXPECT_GT(share, 0);
+  EXPECT_LT(share, 0.5);
+}
+
+TEST_F(GzipKernel, NoticesTheEndOfTheWindow) {
+  const std::string ends = text(100);
+  const std::string query = 'A' + ends + text(16000);
+  Texts references;
+  for (const std::size_t size : {32505, 32506, 32507, 32606, 32607, 32608, 32768, 70000}) {
+    references.push_back(text(size - query.size() - 1 - ends.size()) + ends);
+  }
+  expect_zlib_sizes({query, "ACGT"}, references);
+}
+
+TEST_F(GzipKernel, HandlesDeepTrees) {
+  // Counts that grow like Fibonacci's numbers make the deepest trees; rare letters are seldom part of a match.
+  const auto skewed = [&](std::size_t size) {
+    std::string alphabet = text(between(0, 300), "ABCDEFGHIJKLM");
+    std::size_t count = 1;
+    for (char letter = 'N'; letter <= 'Z'; ++letter, count += (count * between(4, 9) + 9) / 10) {
+      alphabet.append(count, letter);
+    }
+    return text(between(size / 2, size), alphabet);
+  };
+  expect_zlib_sizes(64, 60, [&] { return skewed(200); });
+  expect_zlib_sizes(30, 20, [&] { return skewed(4000); });
+}
+
+}  // namespace
+}  // namespace ncdseq::distance::gzip

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "distance/gzip/own_matches.hpp"
+#include "distance/gzip/text_profile.hpp"
+
+namespace ncdseq::distance::gzip {
+
+/// What the kernel needs of a reference, whatever the query.
+struct Reference {
+  std::string_view text;
+  TextProfile profile;
+  unsigned longest_own_match = 0;
+  /// These three are null unless the profile is modelled. Past the text they hold what matches nothing.
+  const char* padded_text = nullptr;
+  const Seed* seeds = nullptr;
+  const WideKey* own_matches = nullptr;
+};
+
+class ReferenceSet {
+ public:
+  void assign(std::span<const std::string_view> texts);
+
+  /// The references with their texts and profiles only.
+  [[nodiscard]] std::span<const Reference> profiled() const { return references_; }
+
+  /// The references with seeds for words of this size. Repeating the last size costs nothing.
+  std::span<const Reference> prepared(unsigned word_bases, OwnMatchFinder& finder);
+
+ private:
+  std::vector<Reference> references_;
+  std::size_t positions_ = 0;
+  unsigned word_bases_ = 0;
+  std::string padded_texts_;
+  std::vector<Seed> seeds_;
+  std::vector<WideKey> own_matches_;
+};
+
+}  // namespace ncdseq::distance::gzip
