@@ -18,17 +18,15 @@ namespace ncdseq::distance::gzip::HWY_NAMESPACE {
 class BlockHeader {
  public:
   /// Writes the bits, and returns the lanes where zlib may have had to shorten a code that came out too long.
-  static LaneSet price(const Code& literals, const Code& distances, ShortRow& bits) {
+  static LaneSet price(const Code (&codes)[2], ShortRow& bits) {
     Bytes longest = bytes(0);
-    for (const Code* code : {&literals, &distances}) {
-      for (std::size_t i = 0; i < code->size; ++i) longest = hn::Max(longest, code->lengths[i].load());
+    for (const Code& code : codes) {
+      for (std::size_t i = 0; i < code.size; ++i) longest = hn::Max(longest, code.lengths[i].load());
     }
     constexpr unsigned kUsualCodeBits = 9;
     const bool is_usual = !any_nonzero(hn::SaturatedSub(longest, bytes(kUsualCodeBits)));
-    const Bytes too_deep = is_usual ? price_up_to<kUsualCodeBits>(literals, distances, bits)
-                                    : price_up_to<kMaxCodeBits>(literals, distances, bits);
-    const Bytes too_long = too_deep | hn::SaturatedSub(longest, bytes(kMaxCodeBits));
-    return lanes_of(half_of(too_long, 0) > shorts(0), 0) | lanes_of(half_of(too_long, 1) > shorts(0), 1);
+    const Bytes too_deep = is_usual ? price_up_to<kUsualCodeBits>(codes, bits) : price_up_to<kMaxCodeBits>(codes, bits);
+    return nonzero_lanes(too_deep | hn::SaturatedSub(longest, bytes(kMaxCodeBits)));
   }
 
  private:
@@ -36,10 +34,10 @@ class BlockHeader {
   enum : unsigned { kRepeat, kShortZeroRun, kLongZeroRun, kLength };
 
   template <unsigned kLongest>
-  static Bytes price_up_to(const Code& literals, const Code& distances, ShortRow& bits) {
+  static Bytes price_up_to(const Code (&codes)[2], ShortRow& bits) {
     Bytes counts[kLength + kLongest + 1];
     for (Bytes& count : counts) count = bytes(0);
-    for (const Code* code : {&literals, &distances}) count_runs<kLongest>(*code, counts);
+    for (const Code& code : codes) count_runs<kLongest>(code, counts);
 
     // The third tree's own lengths are listed in a fixed order, up to the last that is used.
     constexpr unsigned kListedThrough[] = {4, 18, 16, 14, 12, 10, 8, 6, 5, 7, 9, 11, 13, 15, 17, 19};

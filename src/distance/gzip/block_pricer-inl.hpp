@@ -20,26 +20,23 @@ class BlockPricer {
  public:
   /// Writes the sizes in bytes, and returns the lanes where they may not be zlib's. Spoils the counts.
   LaneSet price(SymbolCounts& counts, ShortRow& sizes) {
-    const Usage literals = list_used(counts, counts.literals_and_lengths(), 0, literals_);
-    const Usage distances = list_used(counts, counts.distances(), kFirstDistanceSymbol, distances_);
+    const Usage literals = list_used(counts, counts.literals_and_lengths(), 0, codes_[kLiteralCode]);
+    const Usage distances = list_used(counts, counts.distances(), kFirstDistanceSymbol, codes_[kDistanceCode]);
     pad_distance_code(distances, counts);
 
     using SmallTree = HuffmanTree<std::int16_t>;
-    const bool is_small = literals_.size <= SmallTree::kMaxSymbols && literals.lanes_over(SmallTree::kMaxWeight) == 0;
+    const bool is_small =
+        codes_[kLiteralCode].size <= SmallTree::kMaxSymbols && lanes_over(literals.uses, SmallTree::kMaxWeight) == 0;
     LaneSet unsure = 0;
-    if (!is_small || !price_with(small_tree_, counts, sizes, unsure)) price_with(large_tree_, counts, sizes, unsure);
+    if (!is_small || !price_with(small_trees_, counts, sizes, unsure)) price_with(large_trees_, counts, sizes, unsure);
     // An empty text, with one symbol, makes no tree; it takes the fixed codes anyway.
-    return unsure | literals.lanes_over(kBlockTokens - 1);
+    return unsure | lanes_over(literals.uses, kBlockTokens - 1);
   }
 
  private:
   struct Usage {
     ShortRow uses;
     ShortRow symbols;
-
-    [[nodiscard]] LaneSet lanes_over(int limit) const {
-      return lanes_of(uses.load(0) > shorts(limit), 0) | lanes_of(uses.load(1) > shorts(limit), 1);
-    }
   };
 
   static HWY_INLINE Usage list_used(const SymbolCounts& counts, SymbolCounts::SymbolSet candidates,
@@ -82,7 +79,7 @@ class BlockPricer {
       counts.edit(kFirstDistanceSymbol + 1).add(has_none + has_only_0, half);
       counts.edit(kFirstDistanceSymbol + 2).add(has_only_1, half);
     }
-    list_used(counts, counts.distances(), kFirstDistanceSymbol, distances_);
+    list_used(counts, counts.distances(), kFirstDistanceSymbol, codes_[kDistanceCode]);
   }
 
   struct SymbolBits {
@@ -99,24 +96,24 @@ class BlockPricer {
   }
 
   template <class T>
-  bool price_with(HuffmanTree<T>& tree, const SymbolCounts& counts, ShortRow& sizes, LaneSet& unsure) {
+  bool price_with(HuffmanTree<T> (&trees)[2], const SymbolCounts& counts, ShortRow& sizes, LaneSet& unsure) {
     static constexpr auto kSymbolBits = tabulate_symbol_bits();
     Row<T> coded_bits;
     coded_bits.fill(0);
-    if (!tree.build(counts, literals_, coded_bits) || !tree.build(counts, distances_, coded_bits)) return false;
+    if (!HuffmanTree<T>::build_both(counts, trees, codes_, coded_bits)) return false;
     ShortRow header_bits;
-    unsure = BlockHeader::price(literals_, distances_, header_bits);
+    unsure = BlockHeader::price(codes_, header_bits);
 
     Row<T> file_bytes;
     for (std::size_t part = 0; part < Row<T>::kParts; ++part) {
       const auto padding = load_as<T>(padding_, part);
       auto extra = all<T>(0);
       auto fixed = padding * all<T>(-kSymbolBits[kFirstDistanceSymbol].fixed);
-      for (const Code* code : {&literals_, &distances_}) {
-        for (std::size_t i = 0; i < code->size; ++i) {
-          const auto count = load_as<T>(counts[code->symbols[i]], part);
-          extra += count * all<T>(kSymbolBits[code->symbols[i]].extra);
-          fixed += count * all<T>(kSymbolBits[code->symbols[i]].fixed);
+      for (const Code& code : codes_) {
+        for (std::size_t i = 0; i < code.size; ++i) {
+          const auto count = load_as<T>(counts[code.symbols[i]], part);
+          extra += count * all<T>(kSymbolBits[code.symbols[i]].extra);
+          fixed += count * all<T>(kSymbolBits[code.symbols[i]].fixed);
         }
       }
       constexpr int kBlockTypeBits = 3;
@@ -128,11 +125,12 @@ class BlockPricer {
     return true;
   }
 
-  Code literals_;
-  Code distances_;
+  enum : std::size_t { kLiteralCode, kDistanceCode };
+
+  Code codes_[2];
   ShortRow padding_;  // the uses of distance codes that stand for no match
-  HuffmanTree<std::int16_t> small_tree_;
-  HuffmanTree<std::int32_t> large_tree_;
+  HuffmanTree<std::int16_t> small_trees_[2];
+  HuffmanTree<std::int32_t> large_trees_[2];
 };
 
 }  // namespace ncdseq::distance::gzip::HWY_NAMESPACE

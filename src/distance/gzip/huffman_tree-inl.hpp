@@ -40,24 +40,17 @@ class HuffmanTree {
   static constexpr std::size_t kMaxSymbols = std::min<std::size_t>(Code::kMaxSymbols, 1 << kLeafBits);
   static constexpr int kMaxWeight = sizeof(T) == 2 ? 254 : 0x7FFF;
 
-  /// Fills in the lengths of a code in which every lane uses two symbols or more, and adds the bits of their uses.
-  /// Returns false if T is too narrow for the heights.
-  bool build(const SymbolCounts& counts, Code& code, Row<T>& bits) {
-    const std::size_t size = gather_leaves(counts, code);
-    // Subtrees of one level are independent, so this equals sifting each parent down from the last to the first.
-    for (std::size_t level_start = std::bit_floor(size / 2); level_start > 0; level_start /= 2) {
-      for (std::size_t parent = level_start; parent <= size / 2; ++parent) {
-        for (std::size_t part = 0; part < kParts; ++part) {
-          const auto [left, right] = settle(parent, part, heap_[parent].load(part));
-          heap_[2 * parent].store(left, part);
-          heap_[2 * parent + 1].store(right, part);
-        }
-      }
+  /// Fills in the lengths of two codes, and adds the bits of their symbols' uses. Returns false if T is too narrow for
+  /// the heights. Each step on a heap waits for the one before, so the two trees take turns.
+  static bool build_both(const SymbolCounts& counts, HuffmanTree (&trees)[2], Code (&codes)[2], Row<T>& bits) {
+    const std::size_t sizes[2] = {trees[0].make_heap(counts, codes[0]), trees[1].make_heap(counts, codes[1])};
+    for (std::size_t nodes = std::max(sizes[0], sizes[1]); nodes >= 2; --nodes) {
+      HuffmanTree* first = nodes <= sizes[0] ? trees : trees + 1;
+      HuffmanTree* end = nodes <= sizes[1] ? trees + 2 : trees + 1;
+      for (HuffmanTree* tree = first; tree != end; ++tree) tree->take_lightest(nodes);
+      for (HuffmanTree* tree = first; tree != end; ++tree) tree->merge_with_next(nodes, bits);
     }
-    ambiguous_.fill(0);
-    for (std::size_t nodes = size; nodes >= 2; --nodes) merge_lightest(nodes, bits);
-    find_lengths(size, code);
-    return !any_nonzero(ambiguous_.low_shorts(0) | ambiguous_.low_shorts(1));
+    return trees[0].find_lengths(sizes[0], codes[0]) && trees[1].find_lengths(sizes[1], codes[1]);
   }
 
  private:
@@ -75,6 +68,23 @@ class HuffmanTree {
   };
 
   static HWY_INLINE Mask<T> is_heavier(Vec<T> node, Vec<T> other) { return node > (other | all<T>(kLeafMask)); }
+
+  // Returns the size of the largest heap.
+  std::size_t make_heap(const SymbolCounts& counts, const Code& code) {
+    const std::size_t size = gather_leaves(counts, code);
+    // Subtrees of one level are independent, so this equals sifting each parent down from the last to the first.
+    for (std::size_t level_start = std::bit_floor(size / 2); level_start > 0; level_start /= 2) {
+      for (std::size_t parent = level_start; parent <= size / 2; ++parent) {
+        for (std::size_t part = 0; part < kParts; ++part) {
+          const auto [left, right] = settle(parent, part, heap_[parent].load(part));
+          heap_[2 * parent].store(left, part);
+          heap_[2 * parent + 1].store(right, part);
+        }
+      }
+    }
+    ambiguous_.fill(0);
+    return size;
+  }
 
   // Puts each lane's used symbols at the front of its heap, and returns the size of the largest.
   std::size_t gather_leaves(const SymbolCounts& counts, const Code& code) {
@@ -133,20 +143,22 @@ class HuffmanTree {
     heap_[kPlace].store(node, part);
   }
 
-  HWY_INLINE void merge_lightest(std::size_t nodes, Row<T>& bits) {
-    Row<T> lightest;
+  HWY_INLINE void take_lightest(std::size_t nodes) {
 #pragma GCC unroll 1
     for (std::size_t part = 0; part < kParts; ++part) {
       const auto root = heap_[1].load(part);
       const auto last = heap_[nodes].load(part);
-      lightest.store(root, part);
+      lightest_.store(root, part);
       heap_[nodes].store(all<T>(kNoNode), part);
       sift_down(hn::IfThenElse(sizes_.load(part) < all<T>(nodes), root, last), nodes - 1, part);
     }
+  }
+
+  HWY_INLINE void merge_with_next(std::size_t nodes, Row<T>& bits) {
 #pragma GCC unroll 1
     for (std::size_t part = 0; part < kParts; ++part) {
       const auto waits = sizes_.load(part) < all<T>(nodes);
-      const auto first = lightest.load(part);
+      const auto first = lightest_.load(part);
       const auto second = heap_[1].load(part);
       const auto leaf = first & all<T>(kLeafMask);
       const auto weight = (first & all<T>(-(1 << kWeightShift))) + (second & all<T>(-(1 << kWeightShift)));
@@ -166,7 +178,7 @@ class HuffmanTree {
   }
 
   // Replays the merges in bytes: a leaf gets one bit longer whenever its subtree is merged.
-  void find_lengths(std::size_t size, Code& code) {
+  bool find_lengths(std::size_t size, Code& code) {
     ByteRow kept[kMaxSymbols + 1];
     ByteRow absorbed[kMaxSymbols + 1];
     for (std::size_t nodes = size; nodes >= 2; --nodes) {
@@ -192,12 +204,14 @@ class HuffmanTree {
       }
       for (std::size_t i = 0; i < kTogether; ++i) code.lengths[leaf + i].store(lengths[i]);
     }
+    return !any_nonzero(ambiguous_.low_shorts(0) | ambiguous_.low_shorts(1));
   }
 
   Row<T> heap_[kMaxSymbols + 2];    // from index 1
   Row<T> places_[kMaxSymbols];      // each leaf's first place in the heap, or zero
   Row<T> merges_[kMaxSymbols + 1];  // by the size of the heap, a leaf of each of the two nodes merged
   Row<T> sizes_;
+  Row<T> lightest_;
   Row<T> ambiguous_;
 };
 

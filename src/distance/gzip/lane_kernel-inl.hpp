@@ -9,7 +9,9 @@
 
 #include <algorithm>
 #include <array>
+#include <string>
 
+#include "distance/gzip/batch-inl.hpp"
 #include "distance/gzip/block_pricer-inl.hpp"
 #include "distance/gzip/gzip_kernel.hpp"
 #include "distance/gzip/reference_scan-inl.hpp"
@@ -18,72 +20,31 @@
 HWY_BEFORE_NAMESPACE();
 namespace ncdseq::distance::gzip::HWY_NAMESPACE {
 
-/// Up to one text for each lane.
-struct Batch {
-  explicit Batch(std::span<const std::string_view> all_texts, std::size_t first)
-      : texts(all_texts.subspan(first, std::min(kLanes, all_texts.size() - first))) {
-    for (std::size_t lane = 0; lane < texts.size(); ++lane) {
-      const TextProfile& profile = profiles[lane] = TextProfile::of(texts[lane]);
-      if (!profile.is_modelled()) {
-        unmodelled |= LaneSet{1} << lane;
-        continue;
-      }
-      modelled_texts[lane] = texts[lane];
-      bound.bytes = std::max(bound.bytes, profile.bytes);
-      bound.letters |= profile.letters;
-      bound.busiest_triple = std::max(bound.busiest_triple, profile.busiest_triple);
-    }
-  }
-
-  [[nodiscard]] std::span<const std::string_view> modelled() const { return {modelled_texts.data(), texts.size()}; }
-
-  std::span<const std::string_view> texts;
-  std::array<TextProfile, kLanes> profiles;
-  std::array<std::string_view, kLanes> modelled_texts;  // empty in the other lanes
-  LaneSet unmodelled = 0;
-  TextProfile bound;  // at least as demanding as every modelled text
-};
-
 class LaneKernel final : public Kernel {
  public:
   [[nodiscard]] std::size_t lanes() const override { return kLanes; }
   [[nodiscard]] std::uint64_t zlib_calls() const override { return zlib_calls_; }
 
   void sizes(std::span<const std::string_view> texts, std::span<std::uint32_t> out) override {
-    for (std::size_t first = 0; first < texts.size(); first += kLanes) {
-      const Batch batch(texts, first);
-      counts_.reset();
-      text_scan_.count(batch.modelled(), batch.bound.letters, finder_, counts_);
-      const LaneSet short_search = text_scan_.relied_on_short_search();
-      const LaneSet unsure = pricer_.price(counts_, sizes_);
-      for (std::size_t lane = 0; lane < batch.texts.size(); ++lane) {
-        const bool is_exact = !has(unsure, lane) && holds(batch.profiles[lane], has(short_search, lane));
-        out[first + lane] = is_exact ? sizes_[lane] : zlib().size(batch.texts[lane]);
-      }
-    }
+    for (std::size_t first = 0; first < texts.size(); first += kLanes)
+      score_texts(Batch::of(texts, first), &out[first], 1);
   }
 
   void set_references(std::span<const std::string_view> references) override { references_.assign(references); }
 
   void joined_sizes(std::span<const std::string_view> queries, std::span<std::uint32_t> out) override {
+    if (references_.profiled().empty()) return;
     for (std::size_t first = 0; first < queries.size(); first += kLanes) {
-      const Batch batch(queries, first);
-      const unsigned word_bases = word_bases_for(batch.bound.bytes);
-      index_.build(batch.modelled(), word_bases);
-      query_counts_.reset();
-      text_scan_.count(batch.modelled(), batch.bound.letters, finder_, query_counts_);
-      query_short_search_ = text_scan_.relied_on_short_search();
-      std::size_t next = first;
-      for (const Reference& reference : references_.prepared(word_bases, finder_)) {
-        score(batch, reference, &out[next]);
-        next += queries.size();
+      const Batch batch = Batch::of(queries, first);
+      if (is_too_few_for_lanes(batch)) {
+        score_with_references_in_lanes(batch, &out[first], queries.size());
+      } else {
+        score_with_queries_in_lanes(batch, &out[first], queries.size());
       }
     }
   }
 
  private:
-  static bool has(LaneSet lanes, std::size_t lane) { return (lanes >> lane & 1) != 0; }
-
   static bool holds(const TextProfile& profile, bool relied_on_short_search) {
     return profile.is_modelled() && !(relied_on_short_search && profile.may_cut_short_search());
   }
@@ -93,19 +54,67 @@ class LaneKernel final : public Kernel {
     return *zlib_;
   }
 
-  void score(const Batch& batch, const Reference& reference, std::uint32_t* out) {
+  // Compares rough cycles for one reference: a pass costs the same however many lanes are empty.
+  [[nodiscard]] bool is_too_few_for_lanes(const Batch& queries) const {
+    const std::size_t reference_bytes = references_.mean_bytes();
+    const std::size_t pass_cycles = 5000 + 60 * reference_bytes;
+    const std::size_t joined_bytes = queries.bound.bytes + 1 + reference_bytes;
+    const std::size_t lanes = std::min(kLanes, references_.profiled().size());
+    const std::size_t search_cycles =
+        std::min(TextScan::diagonal_cycles(joined_bytes), TextScan::index_cycles(joined_bytes * lanes));
+    return queries.size * ((search_cycles + 5000 + 60 * joined_bytes) / lanes + 2 * joined_bytes) < pass_cycles;
+  }
+
+  void score_texts(const Batch& batch, std::uint32_t* out, std::size_t stride) {
+    counts_.reset();
+    text_scan_.count(batch.modelled(), batch.bound.letters, finder_, counts_);
+    const LaneSet short_search = text_scan_.relied_on_short_search();
+    const LaneSet unsure = pricer_.price(counts_, sizes_);
+    for (std::size_t lane = 0; lane < batch.size; ++lane) {
+      const bool is_exact = !contains(unsure, lane) && holds(batch.profiles[lane], contains(short_search, lane));
+      out[lane * stride] = is_exact ? sizes_[lane] : zlib().size(batch.texts[lane]);
+    }
+  }
+
+  void score_with_references_in_lanes(const Batch& queries, std::uint32_t* out, std::size_t stride) {
+    const auto references = references_.profiled();
+    for (std::size_t first = 0; first < references.size(); first += kLanes) {
+      for (std::size_t query = 0; query < queries.size; ++query) {
+        Batch pairs;
+        for (const Reference& reference : references.subspan(first, std::min(kLanes, references.size() - first))) {
+          std::string& joined = joined_texts_[pairs.size];
+          joined.assign(queries.texts[query]).append(1, kJoin).append(reference.text);
+          pairs.add(joined, queries.profiles[query].joined(reference.profile));
+        }
+        score_texts(pairs, out + first * stride + query, stride);
+      }
+    }
+  }
+
+  void score_with_queries_in_lanes(const Batch& queries, std::uint32_t* out, std::size_t stride) {
+    const unsigned word_bases = word_bases_for(queries.bound.bytes);
+    index_.build(queries.modelled(), word_bases);
+    query_counts_.reset();
+    text_scan_.count(queries.modelled(), queries.bound.letters, finder_, query_counts_);
+    query_short_search_ = text_scan_.relied_on_short_search();
+    const auto references = references_.prepared(word_bases, finder_);
+    for (std::size_t i = 0; i < references.size(); ++i) score_reference(queries, references[i], out + i * stride);
+  }
+
+  void score_reference(const Batch& batch, const Reference& reference, std::uint32_t* out) {
     const TextProfile bound = batch.bound.joined(reference.profile);
     LaneSet unsure = ~LaneSet{0};
     LaneSet short_search = 0;
     if (reference.profile.is_modelled()) {
       short_search = query_short_search_ | count_symbols(reference, bound.bytes);
       unsure = batch.unmodelled | pricer_.price(counts_, sizes_);
-      std::copy_n(sizes_.values, batch.texts.size(), out);
+      std::copy_n(sizes_.values, batch.size, out);
     }
     if (unsure == 0 && holds(bound, short_search != 0)) [[likely]]
       return;
-    for (std::size_t lane = 0; lane < batch.texts.size(); ++lane) {
-      if (has(unsure, lane) || !holds(batch.profiles[lane].joined(reference.profile), has(short_search, lane))) {
+    for (std::size_t lane = 0; lane < batch.size; ++lane) {
+      if (contains(unsure, lane) ||
+          !holds(batch.profiles[lane].joined(reference.profile), contains(short_search, lane))) {
         out[lane] = zlib().joined_size(batch.texts[lane], reference.text);
       }
     }
@@ -134,6 +143,7 @@ class LaneKernel final : public Kernel {
   ReferenceSet references_;
   QueryIndex index_{kLanes};
   std::unique_ptr<LibraryCompressor> zlib_ = make_zlib();
+  std::array<std::string, kLanes> joined_texts_;
   std::uint64_t zlib_calls_ = 0;
 };
 

@@ -33,6 +33,8 @@ inline constexpr std::size_t kLanes = hn::MaxLanes(Tag<std::uint8_t>());
 /// Bit i stands for lane i.
 using LaneSet = std::uint64_t;
 
+constexpr bool contains(LaneSet lanes, std::size_t lane) { return (lanes >> lane & 1) != 0; }
+
 template <class T>
 HWY_INLINE Vec<T> all(int value) {
   return hn::Set(Tag<T>(), static_cast<T>(value));
@@ -104,10 +106,16 @@ struct alignas(kLanes) Row {
   [[nodiscard]] HWY_INLINE Shorts high_shorts(std::size_t half) const {
     return hn::OddEven(as<std::int16_t>(load(2 * half + 1)), as<std::int16_t>(shift_down<16>(load(2 * half))));
   }
+  HWY_INLINE void store_halves(Shorts high, Shorts low, std::size_t half) {
+    store(as<T>(hn::OddEven(as<std::int16_t>(hn::ShiftLeft<16>(as<T>(high))), low)), 2 * half);
+    store(as<T>(hn::OddEven(high, as<std::int16_t>(shift_down<16>(as<T>(low))))), 2 * half + 1);
+  }
 };
 
 using ByteRow = Row<std::uint8_t>;
 using ShortRow = Row<std::int16_t>;
+
+constexpr std::size_t lane_of_byte(std::size_t slot) { return slot % 2 * ShortRow::kPartLanes + slot / 2; }
 
 /// The low bytes of a row's two halves.
 HWY_INLINE Bytes to_bytes(Shorts first, Shorts second) {
@@ -129,12 +137,20 @@ HWY_INLINE Vec<T> load_as(const ShortRow& row, std::size_t part) {
   }
 }
 
-/// The lanes of a half row that a mask selects.
-HWY_INLINE LaneSet lanes_of(Mask<std::int16_t> mask, std::size_t half) {
-  LaneSet lanes = 0;
-  hn::StoreMaskBits(Tag<std::int16_t>(), mask, reinterpret_cast<std::uint8_t*>(&lanes));
-  return lanes << half * ShortRow::kPartLanes;
+template <class D>
+HWY_INLINE std::uint64_t bits_of(D tag, hn::Mask<D> mask) {
+  std::uint64_t bits = 0;
+  hn::StoreMaskBits(tag, mask, reinterpret_cast<std::uint8_t*>(&bits));
+  return bits;
 }
+
+/// The lanes in which a row's two halves exceed a limit.
+HWY_INLINE LaneSet lanes_over(Shorts first, Shorts second, int limit) {
+  const Tag<std::int16_t> tag;
+  return bits_of(tag, first > shorts(limit)) | bits_of(tag, second > shorts(limit)) << ShortRow::kPartLanes;
+}
+HWY_INLINE LaneSet lanes_over(const ShortRow& row, int limit) { return lanes_over(row.load(0), row.load(1), limit); }
+HWY_INLINE LaneSet nonzero_lanes(Bytes row) { return lanes_over(half_of(row, 0), half_of(row, 1), 0); }
 
 }  // namespace ncdseq::distance::gzip::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -38,13 +38,8 @@ class LazyParser {
 
   /// The lanes where a good match gave way to a longer one, which zlib finds only within its short search.
   [[nodiscard]] LaneSet relied_on_short_search() const {
-    LaneSet lanes = 0;
-    if constexpr (kReachesGoodMatch) {
-      for (std::size_t half = 0; half < 2; ++half) {
-        lanes |= lanes_of(passed_over_.high_shorts(half) > shorts(kGoodMatch - 1), half);
-      }
-    }
-    return lanes;
+    static_assert(kReachesGoodMatch);
+    return lanes_over(passed_over_.high_shorts(0), passed_over_.high_shorts(1), kGoodMatch - 1);
   }
 
  private:

@@ -35,10 +35,10 @@ class MatchCounter {
       const Bytes code = distance_codes(gaps(matches[row], 0), gaps(matches[row], 1));
       lengths_[row].store(length);
       distances_[row].store(hn::IfThenElse(length == bytes(0), bytes(0xFF), code));
-      const Shorts last_common = shorts(kMinMatch - 1 + kWindow - 1);
-      const LaneSet lanes = lanes_of(lengths[0] > last_common, 0) | lanes_of(lengths[1] > last_common, 1);
-      long_matches_[long_rows] = {row, lanes};
-      long_rows += lanes != 0 ? 1 : 0;
+
+      const std::uint64_t slots = bits_of(Tag<std::uint8_t>(), hn::Min(length, bytes(kLastCommon)) != length);
+      long_matches_[long_rows] = {row, slots};
+      long_rows += slots != 0 ? 1 : 0;
     }
     count_window(lengths_, rows, kMinMatch - 1, kFirstLengthSymbol, counts);
     const unsigned last_code = distance_code(std::min(text_bytes, kWindowBytes));
@@ -46,8 +46,8 @@ class MatchCounter {
       count_window(distances_, rows, code, kFirstDistanceSymbol + code, counts);
     }
     for (std::size_t i = 0; i < long_rows; ++i) {
-      for (LaneSet rest = long_matches_[i].lanes; rest != 0; rest &= rest - 1) {
-        const unsigned lane = std::countr_zero(rest);
+      for (auto rest = long_matches_[i].slots; rest != 0; rest &= rest - 1) {
+        const std::size_t lane = lane_of_byte(std::countr_zero(rest));
         ++counts.edit(length_symbol((matches[long_matches_[i].row][lane] >> kGapBits<Key>)+1))[lane];
       }
     }
@@ -55,6 +55,7 @@ class MatchCounter {
 
  private:
   static constexpr unsigned kWindow = 8;
+  static constexpr unsigned kLastCommon = kMinMatch - 1 + kWindow - 1;
   static constexpr std::size_t kMaxRows = kStretch / kMinMatch;
 
   template <class Key>
@@ -115,7 +116,7 @@ class MatchCounter {
 
   struct LongMatches {
     std::size_t row;
-    LaneSet lanes;
+    std::uint64_t slots;
   };
 
   ByteRow lengths_[kMaxRows];

@@ -14,6 +14,7 @@
 #endif
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <utility>
 #include <vector>
@@ -24,6 +25,17 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace ncdseq::distance::gzip::HWY_NAMESPACE {
+
+/// For each mask, the indices of its set bits. Highway's CompressStore would do, but version 1.0 builds its table anew
+/// on every call.
+template <std::size_t kBits>
+constexpr auto selection_table() {
+  std::array<std::array<std::int32_t, kBits>, 1U << kBits> table{};
+  for (unsigned mask = 0; mask < table.size(); ++mask) {
+    for (unsigned rest = mask, i = 0; rest != 0; rest &= rest - 1) table[mask][i++] = std::countr_zero(rest);
+  }
+  return table;
+}
 
 template <class Key>
 class ReferenceScan {
@@ -55,6 +67,7 @@ class ReferenceScan {
   using SourceTag = hn::CappedTag<std::uint32_t, 8>;
   static constexpr std::size_t kSourcesAtOnce = hn::MaxLanes(SourceTag());
   static constexpr std::size_t kCandidateLimit = 1024;
+  static constexpr auto kSelections = selection_table<kSourcesAtOnce>();
 
   struct SharedLetters {
     const Seed* seeds;
@@ -93,10 +106,9 @@ class ReferenceScan {
         } else {
           const Shorts low = (gaps | above_gap) - position;
           const auto high = hn::ShiftRightSame(hn::Load(entry_tag, words.lengths + entry), words.gap_bits % 16);
-          const auto even = hn::OddEven(as<std::int16_t>(hn::ShiftLeft<16>(as<Key>(high))), low);
-          const auto odd = hn::OddEven(as<std::int16_t>(high), as<std::int16_t>(shift_down<16>(as<Key>(low))));
-          keys_[row].store(hn::Max(as<Key>(even), own_key), 2 * half);
-          keys_[row].store(hn::Max(as<Key>(odd), own_key), 2 * half + 1);
+          keys_[row].store_halves(as<std::int16_t>(high), low, half);
+          for (const std::size_t part : {2 * half, 2 * half + 1})
+            keys_[row].store(hn::Max(keys_[row].load(part), own_key), part);
         }
       }
     }
@@ -110,15 +122,17 @@ class ReferenceScan {
     const Seed* seeds = reference.seeds + start;
     const auto tag_mask = hn::Set(tag, Source::kTagMask);
     std::size_t found = 0;
-    for (std::size_t row = 0; row < rows; ++row) {
+    auto row_tag = hn::Zero(tag);
+    for (std::size_t row = 0; row < rows; ++row, row_tag += hn::Set(tag, 1)) {
       const Seed seed = seeds[row];
       const std::size_t end = bucket_starts[seed.bucket + 1];
       for (std::size_t next = bucket_starts[seed.bucket];;) {
         const auto some = hn::LoadU(tag, sources + next);
-        const auto starts_here = hn::AndNot((some & tag_mask) == hn::Set(tag, seed.previous),
-                                            hn::FirstN(tag, std::min(end - next, kSourcesAtOnce)));
-        found +=
-            hn::CompressStore(hn::AndNot(tag_mask, some) | hn::Set(tag, row), starts_here, tag, candidates_ + found);
+        const unsigned in_bucket = (1U << std::min(end - next, kSourcesAtOnce)) - 1;
+        const unsigned starts_here = in_bucket & ~bits_of(tag, (some & tag_mask) == hn::Set(tag, seed.previous));
+        const auto order = hn::SetTableIndices(tag, kSelections[starts_here].data());
+        hn::StoreU(hn::TableLookupLanes(hn::AndNot(tag_mask, some) | row_tag, order), tag, candidates_ + found);
+        found += hwy::PopCount(starts_here);
         next += kSourcesAtOnce;
         if (next >= end) [[likely]]
           break;

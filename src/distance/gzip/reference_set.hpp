@@ -28,6 +28,9 @@ class ReferenceSet {
   /// The references with their texts and profiles only.
   [[nodiscard]] std::span<const Reference> profiled() const { return references_; }
 
+  /// Of the modelled texts; the others count as empty.
+  [[nodiscard]] std::size_t mean_bytes() const { return positions_ / references_.size(); }
+
   /// The references with seeds for words of this size. Repeating the last size costs nothing.
   std::span<const Reference> prepared(unsigned word_bases, OwnMatchFinder& finder);
 

@@ -20,8 +20,8 @@ struct TextProfile {
 
   /// The profile of this text, a space and another. The three triples that hold the space may share any hash.
   [[nodiscard]] TextProfile joined(const TextProfile& other) const {
-    return {bytes + 1 + other.bytes, letters | other.letters, busiest_triple + 3 + other.busiest_triple,
-            only_capitals && other.only_capitals};
+    return {bytes + 1 + other.bytes, letters | other.letters | 1U << kJoinSymbol,
+            busiest_triple + 3 + other.busiest_triple, only_capitals && other.only_capitals};
   }
 
   /// Whether zlib always finds the best match, unless it is in its short search.

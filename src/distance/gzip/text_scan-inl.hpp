@@ -13,6 +13,7 @@
 #include <string_view>
 #include <vector>
 
+#include "distance/gzip/diagonal_search-inl.hpp"
 #include "distance/gzip/lazy_parser-inl.hpp"
 #include "distance/gzip/own_matches.hpp"
 
@@ -21,77 +22,115 @@ namespace ncdseq::distance::gzip::HWY_NAMESPACE {
 
 class TextScan {
  public:
+  /// Roughly the cycles that it takes to find the matches of texts by an index, and by trying every distance.
+  static constexpr std::size_t index_cycles(std::size_t all_bytes) { return 24 * all_bytes; }
+  static constexpr std::size_t diagonal_cycles(std::size_t longest) {
+    return rows_to_parse(longest) <= DiagonalSearch::kMaxRows ? longest * longest * 3 / 4 : SIZE_MAX;
+  }
+
   /// Adds the symbols of modelled texts that start zlib's input and hold only the given letters.
   void count(std::span<const std::string_view> texts, std::uint32_t letters, OwnMatchFinder& finder,
              SymbolCounts& counts) {
-    const std::size_t longest = find_matches(texts, finder);
-    parser_.start(longest);
+    std::size_t longest = 0;
+    std::size_t all_bytes = 0;
+    for (const auto text : texts) {
+      longest = std::max(longest, text.size());
+      all_bytes += text.size();
+    }
     const std::size_t all_rows = rows_to_parse(longest);
+    const ByteRow* letter_rows = transpose(texts, all_rows);
+    const bool by_diagonals = diagonal_cycles(longest) < index_cycles(all_bytes);
+    const LaneSet indexed = by_diagonals ? diagonals_.search(letter_rows, all_rows) : ~LaneSet{0};
+    find_by_index(texts, indexed, finder);
+
+    parser_.start(longest);
     for (std::size_t start = 0; start < all_rows; start += kStretch) {
       const std::size_t rows = std::min(kStretch, all_rows - start);
-      transpose(texts, start, rows);
-      parser_.parse(keys_, rows, OwnLetters{letters_}, counts);
-      for (auto rest = letters; rest != 0; rest &= rest - 1) count_literals(std::countr_zero(rest), rows, counts);
+      for (std::size_t row = 0; row < rows; ++row) {
+        by_diagonals ? diagonals_.write_keys(start + row, keys_[row]) : keys_[row].fill(0);
+      }
+      write_indexed_keys(start, rows);
+      parser_.parse(keys_, rows, LiteralFlags{is_literal_}, counts);
+      count_literals(letter_rows + start - 1, rows, letters, counts);
     }
   }
 
   [[nodiscard]] LaneSet relied_on_short_search() const { return parser_.relied_on_short_search(); }
 
  private:
-  // Erases the letters that are not literals.
-  struct OwnLetters {
-    Row<WideKey>* letters;
+  struct LiteralFlags {
+    Row<WideKey>* flags;
 
     HWY_INLINE void add(std::size_t row, std::size_t part, Mask<WideKey> is_literal) const {
-      letters[row].store(hn::IfThenElse(is_literal, letters[row].load(part), all<WideKey>(kNoLetter)), part);
+      flags[row].store(hn::VecFromMask(Tag<WideKey>(), is_literal), part);
     }
   };
 
-  // Returns the size of the longest text.
-  std::size_t find_matches(std::span<const std::string_view> texts, OwnMatchFinder& finder) {
-    std::size_t longest = 0;
-    std::size_t start = 0;
-    for (const auto text : texts) {
-      longest = std::max(longest, text.size());
-      seeds_.resize(std::max(seeds_.size(), text.size() + 1));
-      matches_.resize(std::max(matches_.size(), start + text.size()));
-      find_seeds(text, word_bases_for(text.size()), seeds_.data());
-      finder.find(text, Place::kStartOfInput, seeds_.data(), matches_.data() + start);
-      start += text.size();
-    }
-    return longest;
-  }
+  struct IndexedText {
+    std::size_t lane;
+    std::size_t first_match;
+    std::size_t bytes;
+  };
 
-  void transpose(std::span<const std::string_view> texts, std::size_t start, std::size_t rows) {
-    for (std::size_t row = 0; row < rows; ++row) {
-      keys_[row].fill(0);
-      letters_[row].fill(kNoLetter);
-    }
-    const WideKey* matches = matches_.data();
+  // Returns the first position's row. A letter's symbol is in its low bits; the first is marked, as it is no source.
+  const ByteRow* transpose(std::span<const std::string_view> texts, std::size_t rows) {
+    letter_rows_.resize(std::max(letter_rows_.size(), DiagonalSearch::kBand + rows));
+    for (std::size_t row = 0; row < DiagonalSearch::kBand + rows; ++row) letter_rows_[row].fill(kNoLetter);
+    ByteRow* first_row = &letter_rows_[DiagonalSearch::kBand];
     for (std::size_t lane = 0; lane < texts.size(); ++lane) {
+      ByteRow* row = first_row;
+#pragma GCC unroll 4
+      for (const char letter : texts[lane]) (*row++)[lane] = letter;
+    }
+    first_row->store(first_row->load() | bytes(0x80));
+    return first_row;
+  }
+
+  void find_by_index(std::span<const std::string_view> texts, LaneSet lanes, OwnMatchFinder& finder) {
+    indexed_.clear();
+    std::size_t first_match = 0;
+    for (std::size_t lane = 0; lane < texts.size(); ++lane) {
+      if (!contains(lanes, lane)) continue;
       const std::string_view text = texts[lane];
-      const std::size_t end = std::min(start + rows, text.size() + 1);
-      for (std::size_t position = std::max<std::size_t>(start, 1); position < end; ++position) {
-        letters_[position - start][lane] = letter_symbol(text[position - 1]);
-        if (position < text.size()) keys_[position - start][lane] = matches[position];
-      }
-      matches += text.size();
+      seeds_.resize(std::max(seeds_.size(), text.size() + 1));
+      matches_.resize(std::max(matches_.size(), first_match + text.size()));
+      find_seeds(text, word_bases_for(text.size()), seeds_.data());
+      finder.find(text, Place::kStartOfInput, seeds_.data(), matches_.data() + first_match);
+      indexed_.push_back({lane, first_match, text.size()});
+      first_match += text.size();
     }
   }
 
-  void count_literals(unsigned symbol, std::size_t rows, SymbolCounts& counts) const {
-    for (std::size_t half = 0; half < 2; ++half) {
-      Shorts count = shorts(0);
-      for (std::size_t row = 0; row < rows; ++row) {
-        count -= hn::VecFromMask(Tag<std::int16_t>(), letters_[row].low_shorts(half) == shorts(symbol));
+  void write_indexed_keys(std::size_t start, std::size_t rows) {
+    for (const IndexedText text : indexed_) {
+      for (std::size_t position = start; position < std::min(start + rows, text.bytes); ++position) {
+        keys_[position - start][text.lane] = matches_[text.first_match + position];
       }
-      counts.edit(symbol).add(count, half);
+    }
+  }
+
+  void count_literals(const ByteRow* letter_rows, std::size_t rows, std::uint32_t letters, SymbolCounts& counts) {
+    for (std::size_t row = 0; row < rows; ++row) {
+      const Bytes is_literal = to_bytes(is_literal_[row].low_shorts(0), is_literal_[row].low_shorts(1));
+      literals_[row].store((letter_rows[row].load() | hn::Not(is_literal)) & bytes(kNoLetter));
+    }
+    for (; letters != 0; letters &= letters - 1) {
+      const unsigned symbol = std::countr_zero(letters);
+      Bytes count = bytes(0);
+      for (std::size_t row = 0; row < rows; ++row) {
+        count -= hn::VecFromMask(Tag<std::uint8_t>(), literals_[row].load() == bytes(symbol));
+      }
+      counts.add(symbol, count);
     }
   }
 
   Row<WideKey> keys_[kStretch];
-  Row<WideKey> letters_[kStretch];  // the symbol before each position
+  Row<WideKey> is_literal_[kStretch];
+  ByteRow literals_[kStretch];
   LazyParser<WideKey> parser_;
+  DiagonalSearch diagonals_;
+  std::vector<ByteRow> letter_rows_;
+  std::vector<IndexedText> indexed_;
   std::vector<Seed> seeds_;
   std::vector<WideKey> matches_;
 };
