@@ -111,7 +111,7 @@ TEST_F(GzipKernel, ScoresReadsWithoutZlib) {
 TEST_F(GzipKernel, ScoresGenesOfMixedLengthsWithoutZlib) {
   const auto gene = [&] { return mutated(text(between(5, between(5, 4000))), between(0, 9), "NNRYKMSWBDHV"); };
   EXPECT_LT(expect_zlib_sizes(70, 30, gene), kRarely);
-  EXPECT_EQ(expect_zlib_sizes({text(19000), text(8192), text(8191), text(5)}, {text(13000), text(700), text(5)}), 0);
+  EXPECT_EQ(expect_zlib_sizes({text(19000), text(8192), text(8191), text(5)}, {text(19000), text(700), text(5)}), 0);
 }
 
 TEST_F(GzipKernel, ScoresHomologuesWithoutZlib) {
@@ -210,14 +210,21 @@ TEST_F(GzipKernel, NoticesTheEndOfABlock) {
   EXPECT_LT(share, 0.5);
 }
 
-TEST_F(GzipKernel, NoticesTheEndOfTheWindow) {
-  const std::string ends = text(100);
-  const std::string query = 'A' + ends + text(16000);
-  Texts references;
-  for (const std::size_t size : {32505, 32506, 32507, 32606, 32607, 32608, 32768, 70000}) {
-    references.push_back(text(size - query.size() - 1 - ends.size()) + ends);
+TEST_F(GzipKernel, ForgetsWhatLeavesTheWindow) {
+  EXPECT_EQ(expect_zlib_sizes({text(32506), text(8000), "ACGT"}, {text(32506), text(25000), text(300)}), 0);
+  expect_zlib_sizes({text(32507), text(70000), "ACGT"}, {text(32507), text(300)});
+}
+
+TEST_F(GzipKernel, NoticesMatchesAtTheEdgeOfTheWindow) {
+  // At the edge zlib finds the first of these, whose three letters occur nowhere nearer, but not the second.
+  for (const std::string& word : {text(60, "KYRMSWBDHV"), text(60)}) {
+    const std::string query = text(1) + word + text(16000);
+    Texts references;
+    for (std::size_t distance = 32504; distance <= 32508; ++distance) {
+      references.push_back(text(distance - query.size()) + word);
+    }
+    EXPECT_LT(expect_zlib_sizes({query}, references), 0.1);
   }
-  expect_zlib_sizes({query, "ACGT"}, references);
 }
 
 TEST_F(GzipKernel, HandlesDeepTrees) {

@@ -131,7 +131,7 @@ class BlockHeader {
       const Bytes inner = hn::IfThenZeroElse(sum == none, sum);
       for (std::size_t half = 0; half < 2; ++half) bits.add(half_of(inner, half), half);
       const auto extends = hn::Max(inner, least_next) == inner;
-      depth = hn::IfThenElse(extends, depth + bytes(1), depth);
+      depth = count_where<std::uint8_t>(extends, depth);
       least_next = hn::IfThenElse(extends, hn::SaturatedAdd(inner, last_in_series), least_next);
       last_in_series = hn::IfThenElse(extends, inner, last_in_series);
     }

@@ -47,7 +47,7 @@ class BlockPricer {
     for (; candidates != 0; candidates &= candidates - 1) {
       const unsigned symbol = first_symbol + std::countr_zero(candidates);
       for (std::size_t half = 0; half < 2; ++half) {
-        uses[half] += counts[symbol].load(half);
+        uses[half] = hn::SaturatedAdd(uses[half], counts[symbol].load(half));
         symbols[half] += hn::Min(counts[symbol].load(half), shorts(1));
       }
       code.symbols[size] = symbol;

@@ -18,6 +18,8 @@ inline constexpr unsigned kMaxHeaderCodeBits = 7;
 inline constexpr unsigned kMaxShortMatchDistance = 4096;
 /// In a text of at most this size, zlib's window hides nothing.
 inline constexpr std::size_t kWindowBytes = 32768 - 262;
+/// The gap of a match at the window's edge. zlib sees it only if nothing nearer starts with the same three bytes.
+inline constexpr unsigned kEdgeGap = kWindowBytes - 1;
 /// zlib looks at so many earlier places with the same three bytes...
 inline constexpr unsigned kSearchLimit = 4096;
 /// ...but only at so many when it tries to better a match of `kGoodMatch` or more.

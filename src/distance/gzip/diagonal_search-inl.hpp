@@ -49,15 +49,16 @@ class DiagonalSearch {
   void search_band(const ByteRow* letters, std::size_t rows, std::size_t band) {
     const std::size_t nearest = band * kBand + 1;
     Bytes runs[kBand];
-    for (Bytes& run : runs) run = bytes(0);
+    for (std::size_t i = 0; i < kBand; ++i) runs[i] = bytes(kBand - 1 - i);
     for (std::size_t row = rows - 1; row >= nearest; --row) {
       const Bytes letter = letters[row].load();
       const ByteRow* source = letters + (row - nearest);
       Bytes best = bytes(0);
 #pragma GCC unroll 8
       for (std::size_t i = 0; i < kBand; ++i) {
-        runs[i] = hn::IfThenElseZero(letter == (source - i)->load(), hn::SaturatedAdd(runs[i], bytes(kBand)));
-        best = hn::Max(best, runs[i] | bytes(kBand - 1 - i));
+        const auto matches = letter == (source - i)->load();
+        runs[i] = hn::IfThenElse(matches, hn::SaturatedAdd(runs[i], bytes(kBand)), bytes(kBand - 1 - i));
+        best = hn::Max(best, runs[i]);
       }
       const Bytes nearer = best_[row].load();
       const auto keeps_nearer = hn::SaturatedSub(best, nearer | bytes(kBand - 1)) == bytes(0);

@@ -93,7 +93,7 @@ class HuffmanTree {
       for (std::size_t part = 0; part < kParts; ++part) {
         const auto weight = load_as<T>(counts[code.symbols[leaf]], part);
         const auto is_used = weight > all<T>(0);
-        sizes_.store(sizes_.load(part) - hn::VecFromMask(Tag<T>(), is_used), part);
+        sizes_.store(count_where<T>(is_used, sizes_.load(part)), part);
         places_[leaf].store(hn::IfThenElseZero(is_used, sizes_.load(part)), part);
         heap_[leaf + 1].store(hn::ShiftLeft<kWeightShift>(weight) ^ all<T>(kWeightless | leaf), part);
       }
@@ -199,7 +199,7 @@ class HuffmanTree {
       for (std::size_t nodes = size; nodes >= 2; --nodes) {
         for (std::size_t i = 0; i < kTogether; ++i) {
           subtrees[i] = hn::IfThenElse(subtrees[i] == absorbed[nodes].load(), kept[nodes].load(), subtrees[i]);
-          lengths[i] = hn::IfThenElse(subtrees[i] == kept[nodes].load(), lengths[i] + bytes(1), lengths[i]);
+          lengths[i] = count_where<std::uint8_t>(subtrees[i] == kept[nodes].load(), lengths[i]);
         }
       }
       for (std::size_t i = 0; i < kTogether; ++i) code.lengths[leaf + i].store(lengths[i]);

@@ -45,10 +45,6 @@ class LaneKernel final : public Kernel {
   }
 
  private:
-  static bool holds(const TextProfile& profile, bool relied_on_short_search) {
-    return profile.is_modelled() && !(relied_on_short_search && profile.may_cut_short_search());
-  }
-
   LibraryCompressor& zlib() {
     ++zlib_calls_;
     return *zlib_;
@@ -56,6 +52,7 @@ class LaneKernel final : public Kernel {
 
   // Compares rough cycles for one reference: a pass costs the same however many lanes are empty.
   [[nodiscard]] bool is_too_few_for_lanes(const Batch& queries) const {
+    if (queries.bound.bytes + 1 + references_.longest_bytes() > kWindowBytes) return false;
     const std::size_t reference_bytes = references_.mean_bytes();
     const std::size_t pass_cycles = 5000 + 60 * reference_bytes;
     const std::size_t joined_bytes = queries.bound.bytes + 1 + reference_bytes;
@@ -69,9 +66,10 @@ class LaneKernel final : public Kernel {
     counts_.reset();
     text_scan_.count(batch.modelled(), batch.bound.letters, finder_, counts_);
     const LaneSet short_search = text_scan_.relied_on_short_search();
-    const LaneSet unsure = pricer_.price(counts_, sizes_);
+    const LaneSet unsure = batch.unmodelled | pricer_.price(counts_, sizes_);
     for (std::size_t lane = 0; lane < batch.size; ++lane) {
-      const bool is_exact = !contains(unsure, lane) && holds(batch.profiles[lane], contains(short_search, lane));
+      const bool is_exact =
+          !contains(unsure, lane) && batch.profiles[lane].is_searched_in_full(contains(short_search, lane));
       out[lane * stride] = is_exact ? sizes_[lane] : zlib().size(batch.texts[lane]);
     }
   }
@@ -110,11 +108,12 @@ class LaneKernel final : public Kernel {
       unsure = batch.unmodelled | pricer_.price(counts_, sizes_);
       std::copy_n(sizes_.values, batch.size, out);
     }
-    if (unsure == 0 && holds(bound, short_search != 0)) [[likely]]
+    if (unsure == 0 && bound.is_searched_in_full(short_search != 0) && bound.bytes <= kWindowBytes) [[likely]]
       return;
     for (std::size_t lane = 0; lane < batch.size; ++lane) {
       if (contains(unsure, lane) ||
-          !holds(batch.profiles[lane].joined(reference.profile), contains(short_search, lane))) {
+          !batch.profiles[lane].joined(reference.profile).is_searched_in_full(contains(short_search, lane)) ||
+          may_match_at_window_edge(batch.texts[lane], reference.text)) {
         out[lane] = zlib().joined_size(batch.texts[lane], reference.text);
       }
     }

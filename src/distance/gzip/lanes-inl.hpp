@@ -53,6 +53,16 @@ HWY_INLINE bool any_nonzero(V vector) {
   return !hn::AllTrue(tag, vector == hn::Zero(tag));
 }
 
+/// Adds one where the mask is set, in one instruction whether masks are vectors or have registers of their own.
+template <class T>
+HWY_INLINE Vec<T> count_where(Mask<T> mask, Vec<T> count) {
+  if constexpr (sizeof(mask) < sizeof(count)) {
+    return hn::IfThenElse(mask, count + all<T>(1), count);
+  } else {
+    return count - hn::VecFromMask(Tag<T>(), mask);
+  }
+}
+
 /// Shifts zeros in, whatever the sign.
 template <int kBits, class V>
 HWY_INLINE V shift_down(V vector) {

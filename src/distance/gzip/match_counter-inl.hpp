@@ -98,6 +98,7 @@ class MatchCounter {
         {{1, 16}}, {{0, 0, 1, 16}}, {{0, 0, 0, 0, 1, 16}}, {{0, 0, 0, 0, 0, 0, 1, 16}}};
     constexpr std::size_t kNibbleRows = 15;
     Bytes totals[kWindow];
+#pragma GCC unroll 8
     for (Bytes& total : totals) total = bytes(0);
     for (std::size_t start = 0; start < rows; start += kNibbleRows) {
       Bytes nibbles[kWindow / 2];
@@ -111,6 +112,7 @@ class MatchCounter {
         totals[2 * pair + 1] += hn::ShiftRight<4>(nibbles[pair]);
       }
     }
+#pragma GCC unroll 8
     for (unsigned i = 0; i < kWindow; ++i) counts.add(first_symbol + i, totals[i]);
   }
 

@@ -1,7 +1,7 @@
 // Counts the symbols of one reference behind each query of a batch, one query to a lane.
 //
 // A position's best match is the better of its match within the reference, which is known already, and its match in
-// the query. For short matches one row of the word table answers for all lanes, with no gather. The other matches come
+// the query. Short matches come from the word table, and the others
 // from the position's bucket. A source with the same previous letter only continues an earlier match, which the parser
 // carries on; dropping those keeps homologues fast. The rest are collected first and measured in one flat loop, since
 // a loop over each bucket would mispredict at nearly every position.
@@ -20,8 +20,7 @@
 #include <vector>
 
 #include "distance/gzip/lazy_parser-inl.hpp"
-#include "distance/gzip/query_index.hpp"
-#include "distance/gzip/reference_set.hpp"
+#include "distance/gzip/word_lookup-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace ncdseq::distance::gzip::HWY_NAMESPACE {
@@ -49,7 +48,7 @@ class ReferenceScan {
     const std::size_t all_rows = rows_to_parse(reference.text.size());
     for (std::size_t start = 0; start < all_rows; start += kStretch) {
       const std::size_t rows = std::min(kStretch, all_rows - start);
-      look_up_words(queries.words(), reference, start, rows);
+      look_up(queries.words(), reference, joined_bytes - reference.text.size(), start, rows);
       if (!search_buckets(queries, reference, start, rows)) return false;
       renew_capped_matches(start, rows);
       parser_.parse(keys_, rows, SharedLetters{reference.seeds + start, literals_}, counts);
@@ -75,7 +74,7 @@ class ReferenceScan {
 
     HWY_INLINE void add(std::size_t row, std::size_t part, Mask<Key> is_literal) const {
       Row<Key>& count = literals[seeds[row].previous];
-      count.store(count.load(part) - hn::VecFromMask(Tag<Key>(), is_literal), part);
+      count.store(count_where<Key>(is_literal, count.load(part)), part);
     }
   };
 
@@ -87,31 +86,13 @@ class ReferenceScan {
     Key key;
   };
 
-  HWY_INLINE void look_up_words(const WordTable words, const Reference& reference, std::size_t start,
-                                std::size_t rows) {
-    const Tag<std::uint16_t> entry_tag;
-    const Seed* seeds = reference.seeds + start;
-    const WideKey* own_matches = reference.own_matches + start;
-    const Shorts above_gap = shorts(-(1 << words.gap_bits));
-    Shorts position = shorts(start);
-    for (std::size_t row = 0; row < rows; ++row, position += shorts(1)) {
-      const WideKey own = own_matches[row];
-      const auto own_key = all<Key>(sizeof(Key) == 2 ? match_key<Key>(match_length(own), ~own) : own);
-      const std::size_t word_start = seeds[row].word * kLanes;
-      for (std::size_t half = 0; half < 2; ++half) {
-        const std::size_t entry = word_start + half * ShortRow::kPartLanes;
-        const Shorts gaps = as<std::int16_t>(hn::Load(entry_tag, words.gaps + entry));
-        if constexpr (sizeof(Key) == 2) {
-          keys_[row].store(hn::Max(gaps - position, own_key), half);
-        } else {
-          const Shorts low = (gaps | above_gap) - position;
-          const auto high = hn::ShiftRightSame(hn::Load(entry_tag, words.lengths + entry), words.gap_bits % 16);
-          keys_[row].store_halves(as<std::int16_t>(high), low, half);
-          for (const std::size_t part : {2 * half, 2 * half + 1})
-            keys_[row].store(hn::Max(keys_[row].load(part), own_key), part);
-        }
-      }
+  HWY_INLINE void look_up(const WordTable& words, const Reference& reference, std::size_t reference_offset,
+                          std::size_t start, std::size_t rows) {
+    if constexpr (sizeof(Key) == sizeof(WideKey)) {
+      if (reference_offset + start + rows > kWindowBytes)
+        return look_up_words_in_window(words, reference, start, rows, keys_);
     }
+    look_up_words(words, reference, start, rows, keys_);
   }
 
   HWY_INLINE bool search_buckets(const QueryIndex& queries, const Reference& reference, std::size_t start,
@@ -162,6 +143,7 @@ class ReferenceScan {
       const unsigned bytes_left = Source::bytes_left(candidates_[i]);
       const unsigned length = common_bytes(query_ends[lane] - bytes_left, text + row);
       const unsigned gap = bytes_left + start + row;
+      if (sizeof(Key) == sizeof(WideKey) && gap >= kEdgeGap) continue;
       if (length <= kLongestMatch<Key>) [[likely]] {
         offer(row, lane, match_key<Key>(length, gap));
       } else if constexpr (kLongestMatch<Key> == kMaxMatch) {

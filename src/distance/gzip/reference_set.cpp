@@ -15,10 +15,13 @@ constexpr std::size_t kOverread = 64;
 void ReferenceSet::assign(std::span<const std::string_view> texts) {
   references_.clear();
   positions_ = 0;
+  longest_bytes_ = 0;
   word_bases_ = 0;
   for (const auto text : texts) {
     references_.push_back({.text = text, .profile = TextProfile::of(text)});
-    if (references_.back().profile.is_modelled()) positions_ += text.size() + kPadding;
+    if (!references_.back().profile.is_modelled()) continue;
+    positions_ += text.size() + kPadding;
+    longest_bytes_ = std::max(longest_bytes_, text.size());
   }
 }
 

@@ -30,6 +30,7 @@ class ReferenceSet {
 
   /// Of the modelled texts; the others count as empty.
   [[nodiscard]] std::size_t mean_bytes() const { return positions_ / references_.size(); }
+  [[nodiscard]] std::size_t longest_bytes() const { return longest_bytes_; }
 
   /// The references with seeds for words of this size. Repeating the last size costs nothing.
   std::span<const Reference> prepared(unsigned word_bases, OwnMatchFinder& finder);
@@ -37,6 +38,7 @@ class ReferenceSet {
  private:
   std::vector<Reference> references_;
   std::size_t positions_ = 0;
+  std::size_t longest_bytes_ = 0;
   unsigned word_bases_ = 0;
   std::string padded_texts_;
   std::vector<Seed> seeds_;

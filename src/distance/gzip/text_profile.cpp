@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 namespace ncdseq::distance::gzip {
 namespace {
@@ -18,22 +19,48 @@ unsigned count_busiest_triple(std::string_view text) {
   return *std::max_element(counts.begin(), counts.end());
 }
 
+// A shortcut for nearly every text, in blocks that the compiler vectorises. It says no to a text under one block.
+bool has_only_bases(std::string_view text) {
+  constexpr std::size_t kBlock = 16;
+  if (text.size() < kBlock) return false;
+  std::array<std::uint8_t, kBlock> others{};
+  for (std::size_t start = 0; start < text.size(); start += kBlock) {
+    const char* block = &text[std::min(start, text.size() - kBlock)];
+#pragma GCC unroll 1
+    for (std::size_t i = 0; i < kBlock; ++i) {
+      others[i] |= (block[i] != 'A') & (block[i] != 'C') & (block[i] != 'G') & (block[i] != 'T');
+    }
+  }
+  return others == decltype(others){};
+}
+
 }  // namespace
 
 TextProfile TextProfile::of(std::string_view text) {
   TextProfile profile{.bytes = text.size()};
   if (text.size() > kWindowBytes) return profile;
 
-  // Nearly every text is made of the four bases, and this loop vectorises.
-  std::uint8_t has_others = 0;
-  for (const char letter : text) has_others |= (letter != 'A') & (letter != 'C') & (letter != 'G') & (letter != 'T');
-  for (const char letter : has_others != 0 ? text : "ACGT") {
+  for (const char letter : has_only_bases(text) ? "ACGT" : text) {
     profile.only_capitals &= letter >= 'A' && letter <= 'Z';
     profile.letters |= 1U << letter_symbol(letter);
   }
   const bool is_short = text.size() < kShortSearchLimit / 3;
   profile.busiest_triple = is_short ? text.size() : count_busiest_triple(text);
   return profile;
+}
+
+bool may_match_at_window_edge(std::string_view query, std::string_view reference) {
+  // A match of only three bytes would be dropped for its distance.
+  constexpr std::size_t kBytes = kMinMatch + 1;
+  for (std::size_t position = kEdgeGap - std::min<std::size_t>(kEdgeGap, query.size());
+       position + kBytes <= reference.size(); ++position) {
+    const std::size_t source = query.size() + position - kEdgeGap;
+    if (source + kBytes > query.size()) break;
+    if (std::memcmp(&query[source], &reference[position], kBytes) != 0) continue;
+    const std::string_view triple = reference.substr(position, kMinMatch);
+    if (reference.find(triple) == position && query.find(triple, source + 1) == std::string_view::npos) return true;
+  }
+  return false;
 }
 
 }  // namespace ncdseq::distance::gzip

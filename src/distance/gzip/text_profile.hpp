@@ -24,12 +24,18 @@ struct TextProfile {
             busiest_triple + 3 + other.busiest_triple, only_capitals && other.only_capitals};
   }
 
-  /// Whether zlib always finds the best match, unless it is in its short search.
-  [[nodiscard]] bool is_modelled() const {
-    return only_capitals && bytes <= kWindowBytes && busiest_triple <= kSearchLimit;
+  /// Whether zlib's search is never cut short, given whether a match depended on its short search.
+  [[nodiscard]] bool is_searched_in_full(bool relied_on_short_search) const {
+    return busiest_triple <= (relied_on_short_search ? kShortSearchLimit : kSearchLimit);
   }
 
-  [[nodiscard]] bool may_cut_short_search() const { return busiest_triple > kShortSearchLimit; }
+  /// Whether the kernel takes the text at all: alone, as a query or as a reference.
+  [[nodiscard]] bool is_modelled() const {
+    return only_capitals && bytes <= kWindowBytes && is_searched_in_full(false);
+  }
 };
+
+/// Whether zlib may take a match at the very edge of its window, which the kernel treats as outside.
+bool may_match_at_window_edge(std::string_view query, std::string_view reference);
 
 }  // namespace ncdseq::distance::gzip

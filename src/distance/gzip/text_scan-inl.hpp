@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -74,13 +75,26 @@ class TextScan {
 
   // Returns the first position's row. A letter's symbol is in its low bits; the first is marked, as it is no source.
   const ByteRow* transpose(std::span<const std::string_view> texts, std::size_t rows) {
-    letter_rows_.resize(std::max(letter_rows_.size(), DiagonalSearch::kBand + rows));
-    for (std::size_t row = 0; row < DiagonalSearch::kBand + rows; ++row) letter_rows_[row].fill(kNoLetter);
+    const std::size_t quads = (rows + 3) / 4;
+    letter_rows_.resize(std::max(letter_rows_.size(), DiagonalSearch::kBand + 4 * quads));
+    for (std::size_t row = 0; row < DiagonalSearch::kBand; ++row) letter_rows_[row].fill(kNoLetter);
     ByteRow* first_row = &letter_rows_[DiagonalSearch::kBand];
+    // Scalar stores are the cost, so each moves four letters, which vector shifts then deal out to their rows.
+    quads_.resize(std::max(quads_.size(), quads));
+    for (std::size_t quad = 0; quad < quads; ++quad) quads_[quad].fill(kNoLetter * 0x01010101);
     for (std::size_t lane = 0; lane < texts.size(); ++lane) {
-      ByteRow* row = first_row;
-#pragma GCC unroll 4
-      for (const char letter : texts[lane]) (*row++)[lane] = letter;
+      const char* letters = texts[lane].data();
+      std::size_t left = texts[lane].size();
+      Row<std::int32_t>* quad = quads_.data();
+      for (; left >= 4; left -= 4, letters += 4) std::memcpy(&(*quad++)[lane], letters, 4);
+      for (std::size_t i = 0; i < left; ++i) reinterpret_cast<char*>(&(*quad)[lane])[i] = letters[i];
+    }
+    for (std::size_t pair = 0; pair < 2 * quads; ++pair) {
+      const auto& quad = quads_[pair / 2];
+      const Shorts first = pair % 2 == 0 ? quad.low_shorts(0) : quad.high_shorts(0);
+      const Shorts second = pair % 2 == 0 ? quad.low_shorts(1) : quad.high_shorts(1);
+      first_row[2 * pair].store(to_bytes(first, second));
+      first_row[2 * pair + 1].store(to_bytes(shift_down<8>(first), shift_down<8>(second)));
     }
     first_row->store(first_row->load() | bytes(0x80));
     return first_row;
@@ -118,7 +132,7 @@ class TextScan {
       const unsigned symbol = std::countr_zero(letters);
       Bytes count = bytes(0);
       for (std::size_t row = 0; row < rows; ++row) {
-        count -= hn::VecFromMask(Tag<std::uint8_t>(), literals_[row].load() == bytes(symbol));
+        count = count_where<std::uint8_t>(literals_[row].load() == bytes(symbol), count);
       }
       counts.add(symbol, count);
     }
@@ -129,6 +143,7 @@ class TextScan {
   ByteRow literals_[kStretch];
   LazyParser<WideKey> parser_;
   DiagonalSearch diagonals_;
+  std::vector<Row<std::int32_t>> quads_;
   std::vector<ByteRow> letter_rows_;
   std::vector<IndexedText> indexed_;
   std::vector<Seed> seeds_;
