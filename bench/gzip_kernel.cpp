@@ -8,11 +8,12 @@
 #include <cstdio>
 #include <ctime>
 #include <exception>
-#include <fstream>
 #include <random>
 #include <stdexcept>
 #include <string>
 #include <vector>
+
+#include "ncdseq/sequence/reader.hpp"
 
 namespace {
 
@@ -35,15 +36,9 @@ double cpu_seconds() {
 }
 
 std::vector<std::string> read_sequences(const std::string& path) {
-  std::ifstream file(path);
+  ncdseq::sequence::Reader reader(path);
   std::vector<std::string> sequences;
-  for (std::string line; std::getline(file, line);) {
-    if (line.starts_with('>')) {
-      sequences.emplace_back();
-    } else if (!sequences.empty()) {
-      sequences.back() += line;
-    }
-  }
+  for (ncdseq::sequence::Record record; reader.next(record);) sequences.push_back(record.bases);
   if (sequences.empty()) throw std::runtime_error("no sequences in " + path);
   return sequences;
 }

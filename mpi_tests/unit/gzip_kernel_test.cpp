@@ -7,7 +7,9 @@
 
 #include <algorithm>
 #include <random>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace ncdseq::distance::gzip {
@@ -192,11 +194,17 @@ TEST_F(GzipKernel, DropsShortMatchesFromFarBack) {
 
 TEST_F(GzipKernel, NoticesTheSearchLimits) {
   // The best match lies behind many places that start with the same three bases.
+  const std::string wanted = repeated("A", 3) + text(150, "CGT");
+  const std::string lure = 'T' + wanted.substr(0, 40);
+  const Texts references{'T' + wanted, 'G' + wanted};
+  const auto hidden_behind = [&](std::size_t decoys) { return "CC" + wanted + repeated("AAAC", 4 * decoys) + lure; };
+  const auto with_own_match = [&](const std::string& query) { return query + "CT" + wanted; };
   for (const std::size_t decoys : {1000, 1019, 1021, 1023, 1025, 4090, 4093, 4095, 4097, 4200}) {
-    const std::string wanted = repeated("A", 3) + text(150, "CGT");
-    const std::string lure = 'T' + wanted.substr(0, 40);
-    const std::string query = "CC" + wanted + repeated("AAAC", 4 * decoys) + lure;
-    expect_zlib_sizes({query, query + "CT" + wanted}, {'T' + wanted, 'G' + wanted, query.substr(150) + "CT" + wanted});
+    Texts queries{hidden_behind(decoys), with_own_match(hidden_behind(decoys))};
+    expect_zlib_sizes(queries, references);
+    expect_zlib_sizes({"ACGT", ""}, {queries[1]});
+    queries.resize(16);  // enough to take the lanes
+    expect_zlib_sizes(queries, references);
   }
   expect_zlib_sizes(3, 3, [&] { return text(between(3000, 6000), "AAAAAAAAAAAAAAAAAAAC"); });
 }
@@ -239,6 +247,26 @@ TEST_F(GzipKernel, HandlesDeepTrees) {
   };
   expect_zlib_sizes(64, 60, [&] { return skewed(200); });
   expect_zlib_sizes(30, 20, [&] { return skewed(4000); });
+}
+
+TEST_F(GzipKernel, NoticesCodesOverTheLimit) {
+  // Letters with no match over three bytes, then copies of twelve lengths in counts like Fibonacci's numbers.
+  const auto with_skewed_copies = [&] {
+    constexpr std::size_t kLetters = 14000;
+    std::string result = "ABC";
+    for (std::set<std::string> words; result.size() < kLetters;) {
+      result += static_cast<char>(between('A', 'Z'));
+      if (!words.insert(result.substr(result.size() - 4)).second) result.pop_back();
+    }
+    std::size_t copies = 1;
+    std::size_t next_copies = 2;
+    for (const std::size_t length : {122, 106, 90, 74, 62, 54, 46, 38, 33, 29, 25, 21}) {
+      for (std::size_t i = 0; i < copies; ++i) result += result.substr(between(1, kLetters - length), length);
+      next_copies += std::exchange(copies, next_copies);
+    }
+    return result;
+  };
+  EXPECT_GT(expect_zlib_sizes(20, 1, with_skewed_copies), 0.1);
 }
 
 }  // namespace

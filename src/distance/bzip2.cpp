@@ -203,7 +203,7 @@ Lengths code_lengths(Counts counts, std::size_t alphabet) {
     for (std::size_t symbol = 0; symbol < alphabet; ++symbol) push(counts[symbol] << 16 | symbol);
     std::array<std::uint8_t, 2 * kMaxSymbols> parents{};
     std::size_t nodes = alphabet;
-    for (; size > 1; ++nodes) {
+    for (; nodes < 2 * alphabet - 1; ++nodes) {
       const std::uint32_t first = pop();
       const std::uint32_t second = pop();
       parents[first & 0xFF] = parents[second & 0xFF] = nodes;

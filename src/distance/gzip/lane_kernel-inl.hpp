@@ -26,8 +26,9 @@ class LaneKernel final : public Kernel {
   [[nodiscard]] std::uint64_t zlib_calls() const override { return zlib_calls_; }
 
   void sizes(std::span<const std::string_view> texts, std::span<std::uint32_t> out) override {
-    for (std::size_t first = 0; first < texts.size(); first += kLanes)
+    for (std::size_t first = 0; first < texts.size(); first += kLanes) {
       score_texts(Batch::of(texts, first), &out[first], 1);
+    }
   }
 
   void set_references(std::span<const std::string_view> references) override { references_.assign(references); }
@@ -52,14 +53,16 @@ class LaneKernel final : public Kernel {
 
   // Compares rough cycles for one reference: a pass costs the same however many lanes are empty.
   [[nodiscard]] bool is_too_few_for_lanes(const Batch& queries) const {
-    if (queries.bound.bytes + 1 + references_.longest_bytes() > kWindowBytes) return false;
+    if (queries.unmodelled != 0 || queries.bound.bytes + 1 + references_.longest_bytes() > kWindowBytes) return false;
     const std::size_t reference_bytes = references_.mean_bytes();
-    const std::size_t pass_cycles = 5000 + 60 * reference_bytes;
+    const auto pass_cycles = [](std::size_t positions) { return 5000 + 60 * positions; };
     const std::size_t joined_bytes = queries.bound.bytes + 1 + reference_bytes;
     const std::size_t lanes = std::min(kLanes, references_.profiled().size());
     const std::size_t search_cycles =
         std::min(TextScan::diagonal_cycles(joined_bytes), TextScan::index_cycles(joined_bytes * lanes));
-    return queries.size * ((search_cycles + 5000 + 60 * joined_bytes) / lanes + 2 * joined_bytes) < pass_cycles;
+    const std::size_t copy_cycles = 2 * joined_bytes;
+    const std::size_t pair_cycles = (search_cycles + pass_cycles(joined_bytes)) / lanes + copy_cycles;
+    return queries.size * pair_cycles < pass_cycles(reference_bytes);
   }
 
   void score_texts(const Batch& batch, std::uint32_t* out, std::size_t stride) {
@@ -108,8 +111,7 @@ class LaneKernel final : public Kernel {
       unsure = batch.unmodelled | pricer_.price(counts_, sizes_);
       std::copy_n(sizes_.values, batch.size, out);
     }
-    if (unsure == 0 && bound.is_searched_in_full(short_search != 0) && bound.bytes <= kWindowBytes) [[likely]]
-      return;
+    if (unsure == 0 && bound.is_searched_in_full(short_search != 0) && bound.bytes <= kWindowBytes) return;
     for (std::size_t lane = 0; lane < batch.size; ++lane) {
       if (contains(unsure, lane) ||
           !batch.profiles[lane].joined(reference.profile).is_searched_in_full(contains(short_search, lane)) ||

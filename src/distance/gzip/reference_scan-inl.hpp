@@ -1,10 +1,10 @@
 // Counts the symbols of one reference behind each query of a batch, one query to a lane.
 //
 // A position's best match is the better of its match within the reference, which is known already, and its match in
-// the query. Short matches come from the word table, and the others
-// from the position's bucket. A source with the same previous letter only continues an earlier match, which the parser
-// carries on; dropping those keeps homologues fast. The rest are collected first and measured in one flat loop, since
-// a loop over each bucket would mispredict at nearly every position.
+// the query. Short matches come from the word table, and the others from the position's bucket. A source with the same
+// previous letter only continues an earlier match, which the parser carries on; dropping those keeps homologues fast.
+// The rest are collected first and measured in one flat loop, since a loop over each bucket would mispredict at nearly
+// every position.
 
 #if defined(NCDSEQ_GZIP_REFERENCE_SCAN_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef NCDSEQ_GZIP_REFERENCE_SCAN_INL

@@ -19,8 +19,7 @@ void ReferenceSet::assign(std::span<const std::string_view> texts) {
   word_bases_ = 0;
   for (const auto text : texts) {
     references_.push_back({.text = text, .profile = TextProfile::of(text)});
-    if (!references_.back().profile.is_modelled()) continue;
-    positions_ += text.size() + kPadding;
+    if (references_.back().profile.is_modelled()) positions_ += text.size() + kPadding;
     longest_bytes_ = std::max(longest_bytes_, text.size());
   }
 }

@@ -28,7 +28,7 @@ class ReferenceSet {
   /// The references with their texts and profiles only.
   [[nodiscard]] std::span<const Reference> profiled() const { return references_; }
 
-  /// Of the modelled texts; the others count as empty.
+  /// Roughly: texts that are not modelled count as empty.
   [[nodiscard]] std::size_t mean_bytes() const { return positions_ / references_.size(); }
   [[nodiscard]] std::size_t longest_bytes() const { return longest_bytes_; }
 
