@@ -8,7 +8,6 @@
 #include <cstdio>
 #include <ctime>
 #include <exception>
-#include <random>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -81,17 +80,17 @@ void score_all(Kernel& kernel, Texts queries, Texts references, Visit visit) {
   }
 }
 
-// zlib is too slow for all pairs, so it gets random ones for a second.
+// zlib is too slow for all pairs, so it gets queries from across the lengths. Each meets a run of references, as in a
+// real loop: zlib is a fifth faster when the query repeats.
 double zlib_seconds_per_pair(LibraryCompressor& zlib, Texts queries, Texts references) {
-  std::mt19937 random(1);
+  constexpr std::size_t kQueries = 100;
+  constexpr std::size_t kRun = 250;
   const double start = cpu_seconds();
-  double pairs = 0;
-  while (cpu_seconds() - start < 1) {
-    for (int i = 0; i < 100; ++i, ++pairs) {
-      static_cast<void>(zlib.joined_size(queries[random() % queries.size()], references[random() % references.size()]));
-    }
+  for (std::size_t pair = 0; pair < kQueries * kRun; ++pair) {
+    const auto query = queries[(2 * (pair / kRun) + 1) * queries.size() / (2 * kQueries)];
+    static_cast<void>(zlib.joined_size(query, references[pair % references.size()]));
   }
-  return (cpu_seconds() - start) / pairs;
+  return (cpu_seconds() - start) / (kQueries * kRun);
 }
 
 void report_times(Kernel& kernel, LibraryCompressor& zlib, Texts queries, Texts references) {
