@@ -1,0 +1,6 @@
+file(GLOB programs CONFIGURE_DEPENDS *.cpp)
+foreach(source ${programs})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(bench_${name} ${source})
+  target_link_libraries(bench_${name} PRIVATE ncdseq hwy::hwy ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA)
+endforeach()

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace ncdseq::cluster {
+
+/// The variable's value, if it is set to a whole number.
+std::optional<std::uint64_t> number_in_environment(const char* name);
+
+/// What a launcher's variables say of this process.
+struct Launch {
+  bool launched = false;
+  std::uint64_t tasks = 1;   ///< 0 where the launcher does not say.
+  bool can_connect = false;  ///< It offers MPI a way to find the other tasks.
+};
+
+Launch detect_launch();
+
+}  // namespace ncdseq::cluster

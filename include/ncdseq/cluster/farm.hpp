@@ -1,0 +1,76 @@
+#pragma once
+
+// Rank 0 runs a command as ordinary serial code, and farms out its heavy jobs. The other ranks only serve, so an error
+// anywhere reaches rank 0 as one exception, and every rank leaves when it does.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ncdseq/cluster/communicator.hpp"
+#include "ncdseq/cluster/placement.hpp"
+#include "ncdseq/cluster/service.hpp"
+
+namespace ncdseq::cluster {
+
+struct Order {
+  std::uint64_t id = 0;
+  std::size_t slices = 1;
+  Bytes request;
+};
+
+/// Rank 0's side of a job.
+class Schedule {
+ public:
+  virtual ~Schedule() = default;
+  /// The next task for a rank with this many threads, if there is one now. The job ends when there is none and none is
+  /// out.
+  virtual std::optional<Order> next(std::size_t threads) = 0;
+  virtual void finished(std::uint64_t id, std::string_view result, double thread_seconds) = 0;
+  /// Called many times a second.
+  virtual void tick() {}
+  /// Called when a stop is asked for, and again when the tasks that were out have come back.
+  virtual void save() {}
+  /// How many slices each thread is given ahead of need.
+  [[nodiscard]] virtual std::size_t slices_ahead() const { return 0; }
+};
+
+class Farm {
+ public:
+  /// On rank 0. It waits for the other ranks' greetings.
+  Farm(Communicator& communicator, Services services);
+  /// Dismisses the other ranks.
+  ~Farm();
+
+  /// Settles each rank's threads and memory, and warns of idle cores.
+  void configure(std::optional<std::size_t> threads, std::optional<std::uint64_t> memory_bytes);
+  /// Lowers the threads of any rank that has more.
+  void limit_threads(std::size_t threads);
+
+  [[nodiscard]] std::size_t ranks() const { return placements_.size(); }
+  [[nodiscard]] std::size_t total_threads() const;
+  [[nodiscard]] std::size_t most_threads() const;
+  [[nodiscard]] std::uint64_t rank_memory_bytes() const { return allotment_.rank_memory_bytes; }
+
+  /// Hands out the schedule's tasks on demand, to this rank too. Throws `Stopped`, or what any rank's task threw.
+  void run(const std::string& kind, const Bytes& job, Schedule& schedule);
+
+  /// Runs one task for each request, and shows progress under `stage`.
+  void run_each(const std::string& kind, const Bytes& job, const std::vector<Bytes>& requests,
+                const std::string& stage);
+
+ private:
+  class Dispatch;
+  void await_all(int tag, const std::function<void(const Message&)>& take);
+
+  Communicator& communicator_;
+  Services services_;
+  std::vector<Placement> placements_;
+  Allotment allotment_;
+};
+
+/// On every other rank: does what rank 0 asks until it is dismissed.
+void serve(Communicator& communicator, const Services& services);
+
+}  // namespace ncdseq::cluster

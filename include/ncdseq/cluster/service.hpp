@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "ncdseq/support/bytes.hpp"
+
+namespace ncdseq::cluster {
+
+/// What rank 0 hands to a rank at one time. The rank's threads share its slices.
+class Task {
+ public:
+  virtual ~Task() = default;
+  [[nodiscard]] virtual std::size_t slices() const = 0;
+  virtual void run(std::size_t slice, std::size_t thread) = 0;
+  /// Called once, after the last slice.
+  virtual Bytes result() = 0;
+};
+
+/// One rank's side of a job.
+class Service {
+ public:
+  virtual ~Service() = default;
+  virtual std::unique_ptr<Task> open(std::string_view request) = 0;
+};
+
+/// The kinds of job that ranks can do, by name. Each makes its service from the job's description.
+using Services =
+    std::map<std::string, std::function<std::unique_ptr<Service>(std::string_view job, std::size_t threads)>>;
+
+/// A service whose tasks are one call each, of `work(job, request)`.
+Services::mapped_type simple_service(const std::function<void(std::string_view, std::string_view)>& work);
+
+}  // namespace ncdseq::cluster

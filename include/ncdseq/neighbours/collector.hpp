@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "ncdseq/distance/tile_scorer.hpp"
+#include "ncdseq/neighbours/evidence.hpp"
+
+namespace ncdseq::neighbours {
+
+/// The rows of a tile: pieces of queries, with what decides their ties and what they must not see.
+struct Strip {
+  std::vector<std::string> texts;
+  std::vector<std::uint64_t> tie_seeds;
+  std::vector<Range> hidden;
+  std::vector<std::uint32_t> view_keys;  ///< At `[piece * views + view]`.
+  NCDSEQ_FIELDS(texts, tie_seeds, hidden, view_keys)
+};
+
+/// Folds the distances of one tile into its evidence, in which each piece owns its sums.
+class Collector {
+ public:
+  Collector(const Gathering& gathering, std::span<const reference::Segment> segments, const Strip& strip,
+            Range references);
+
+  /// Threads may add at the same time for different pieces.
+  void add(Range pieces, Range references, distance::Scores& scores);
+
+  [[nodiscard]] const Evidence& evidence() const { return evidence_; }
+
+ private:
+  [[nodiscard]] bool sees(std::size_t piece, std::size_t view, std::size_t segment) const {
+    const auto& keys = gathering_.view_keys[view];
+    return keys.empty() || keys[segment] != strip_.view_keys[piece * gathering_.views() + view];
+  }
+  /// No view of the piece takes a hit farther than this.
+  [[nodiscard]] double cutoff(std::size_t piece) const;
+  void add_hits(Range pieces, Range references, const distance::Scores& scores);
+  void add_sums(Range pieces, Range references, const distance::Scores& scores);
+
+  const Gathering& gathering_;
+  std::span<const reference::Segment> segments_;
+  const Strip& strip_;
+  Evidence evidence_;
+};
+
+}  // namespace ncdseq::neighbours

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "ncdseq/labels/labels.hpp"
+
+namespace ncdseq::neighbours {
+
+/// A neighbour's labels and the weight of its say.
+struct Voter {
+  const labels::TaxonId* row;
+  double weight;
+};
+
+/// Finds each column's heaviest label, and keeps its memory between queries.
+class Election {
+ public:
+  explicit Election(const labels::Labels& labels) : labels_(labels), tallies_(labels.taxa.size() + 1) {}
+
+  /// `voters` come nearest first. A tie drops the farthest until it is untied. The lineage is decided from the top
+  /// down, each rank among those who won the rank above, so that it is consistent.
+  void decide(std::span<const Voter> voters, std::span<labels::TaxonId> calls);
+
+ private:
+  struct Tally {
+    double weight = 0;
+    std::size_t farthest = 0;
+  };
+
+  [[nodiscard]] bool abstains(const Voter& voter, std::size_t column) const;
+  labels::TaxonId winner(std::span<const Voter> voters, std::size_t column);
+
+  const labels::Labels& labels_;
+  std::vector<Tally> tallies_;  // At the taxon plus one, since "no such rank" can win too.
+  std::vector<labels::TaxonId> candidates_;
+  std::vector<Voter> remaining_;
+};
+
+}  // namespace ncdseq::neighbours

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "ncdseq/neighbours/tally.hpp"
+#include "ncdseq/support/bytes.hpp"
+
+namespace ncdseq::neighbours {
+
+struct Hit {
+  double distance = std::numeric_limits<double>::infinity();  ///< Infinite in an unfilled place.
+  std::uint64_t tie = 0;  ///< A hash of the query's bases and the reference's identity.
+  std::uint64_t reference : 63 = 0;
+  std::uint64_t reversed : 1 = 0;
+
+  [[nodiscard]] bool found() const { return distance < std::numeric_limits<double>::infinity(); }
+  /// Nearer.
+  bool operator<(const Hit& other) const {
+    if (distance != other.distance) return distance < other.distance;
+    return tie != other.tie ? tie < other.tie : reference < other.reference;
+  }
+};
+
+/// What to keep of the distances. One pass over the grid can serve several views, each of which hides some references:
+/// nested samples, folds and held-out taxa are views.
+struct Gathering {
+  std::uint32_t k = 1;
+  /// For each view, a key per segment; a piece does not see the segments with its own key. No keys hide nothing.
+  std::vector<std::vector<std::uint32_t>> view_keys{{}};
+  /// Per segment, the cell that its distances are summed in; empty where no rule needs sums.
+  std::vector<std::uint32_t> cells;
+  bool means = false;
+  NCDSEQ_FIELDS(k, view_keys, cells, means)
+
+  [[nodiscard]] std::size_t views() const { return view_keys.size(); }
+};
+
+/// For each piece of a query and each view, a heap of the nearest references; for each owner of pieces, sums by cell.
+class Evidence {
+ public:
+  static constexpr std::uint32_t kNoOwner = UINT32_MAX;
+
+  Evidence() = default;
+  Evidence(const Gathering& gathering, std::size_t pieces, std::size_t owners);
+
+  /// The farthest hit comes first.
+  [[nodiscard]] std::span<const Hit> heap(std::size_t piece, std::size_t view) const {
+    return {&hits_[(piece * views_ + view) * k_], k_};
+  }
+  /// Keeps `hit` if it is nearer than the heap's farthest.
+  void offer(std::size_t piece, std::size_t view, const Hit& hit);
+
+  /// A cell's sums, at `[view * owners + owner]`. Adds the cell if it is new.
+  std::span<Mean> means_of(std::uint32_t cell);
+  [[nodiscard]] const std::map<std::uint32_t, std::vector<Mean>>& means() const { return means_; }
+  [[nodiscard]] std::size_t owners() const { return owners_; }
+
+  /// Adds a tile's evidence, whose piece i is `pieces[i]` here and whose sums go to `owners[i]`.
+  void merge(const Evidence& tile, std::span<const std::uint32_t> pieces, std::span<const std::uint32_t> owners);
+
+  static std::size_t bytes_per_piece(const Gathering& gathering);
+
+ private:
+  std::size_t k_ = 0;
+  std::size_t views_ = 0;
+  std::size_t owners_ = 0;
+  std::vector<Hit> hits_;
+  std::map<std::uint32_t, std::vector<Mean>> means_;
+
+ public:
+  NCDSEQ_FIELDS(k_, views_, owners_, hits_, means_)
+};
+
+}  // namespace ncdseq::neighbours

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "ncdseq/labels/labels.hpp"
+#include "ncdseq/support/bytes.hpp"
+
+namespace ncdseq::neighbours {
+
+/// The results of consecutive queries, column by column.
+struct Rows {
+  std::vector<std::string> ids;
+  std::vector<std::uint32_t> lengths;  ///< Two a query: its own or its first mate's, and its second mate's or 0.
+  std::vector<std::uint32_t> files;
+  std::vector<double> distances;  ///< NaN for an empty query.
+
+  // k a query, nearest first.
+  std::vector<std::int64_t> hit_references;  ///< -1 where there are fewer.
+  std::vector<double> hit_distances;
+  std::vector<std::uint8_t> hit_reversed;
+
+  // One for each query and label column.
+  std::vector<labels::TaxonId> calls;  ///< The best guess, however weak.
+  std::vector<float> confidences;      ///< NaN without a call, or where the references have no labels.
+
+  NCDSEQ_FIELDS(ids, lengths, files, distances, hit_references, hit_distances, hit_reversed, calls, confidences)
+
+  [[nodiscard]] std::size_t size() const { return files.size(); }
+  [[nodiscard]] std::uint64_t length(std::size_t query) const {
+    return std::uint64_t{lengths[2 * query]} + lengths[2 * query + 1];
+  }
+  /// Clears the calls with less confidence. Confidence never rises down a lineage, so what stays is consistent.
+  void withhold_below(double min_confidence) {
+    for (std::size_t i = 0; i < calls.size(); ++i) {
+      if (confidences[i] < static_cast<float>(min_confidence)) calls[i] = labels::kNone;
+    }
+  }
+};
+
+}  // namespace ncdseq::neighbours

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "ncdseq/reference/stock.hpp"
+
+namespace ncdseq::reference {
+
+/// `count` consecutive references from one supply.
+struct Pick {
+  std::uint32_t supply;
+  std::uint32_t start;
+  std::uint32_t length;
+  std::uint32_t count;
+
+  [[nodiscard]] Range span() const { return {start, start + std::uint64_t{length} * count}; }
+};
+
+struct Draw {
+  Sampling sampling;        ///< With nothing left open.
+  std::vector<Pick> picks;  ///< By supply, then by position.
+};
+
+/// Settles what `asked` leaves open, and draws the references.
+Draw draw_references(const Stock& stock, const Sampling& asked, std::optional<std::uint64_t> median_query_length);
+
+/// Every consecutive piece of `length` bases, counted from each record's start, that holds only A, C, G and T.
+std::vector<Pick> all_fragments(const Stock& stock, std::uint32_t length);
+
+}  // namespace ncdseq::reference

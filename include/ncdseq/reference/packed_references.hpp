@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ncdseq/reference/packed_bases.hpp"
+#include "ncdseq/reference/segment.hpp"
+#include "ncdseq/support/bytes.hpp"
+#include "ncdseq/support/file.hpp"
+
+namespace ncdseq::reference {
+
+/// Where a database file keeps its arrays, in bytes. With this a rank maps it and needs no HDF5.
+struct Layout {
+  std::string path;
+  std::uint64_t digest = 0;
+  Range stamp;  ///< Holds the digest, which tells a file that was replaced.
+  Range segments;
+  Range bases;
+  Range odd_runs;
+  Range sizes;
+  Range model;
+  NCDSEQ_FIELDS(path, digest, stamp, segments, bases, odd_runs, sizes, model)
+};
+
+/// The letters of some references, in one reusable buffer.
+struct Texts {
+  std::string letters;
+  std::vector<std::string_view> each;
+};
+
+/// A database's references, read in place from a shared read-only mapping.
+class PackedReferences {
+ public:
+  explicit PackedReferences(const Layout& layout);
+
+  [[nodiscard]] std::uint64_t count() const { return count_references(segments_); }
+  [[nodiscard]] std::span<const Segment> segments() const { return segments_; }
+  /// C(y) of each reference.
+  [[nodiscard]] std::span<const std::uint32_t> sizes() const { return sizes_; }
+  /// What the compressor learnt from the references, if it learns anything.
+  [[nodiscard]] std::string_view model() const { return model_; }
+  [[nodiscard]] const PackedBases& bases() const { return bases_; }
+
+  /// The bases of `references`, to within three a segment.
+  [[nodiscard]] std::uint64_t bases_in(Range references) const;
+
+  /// A genome's records are joined by an N.
+  void unpack(Range references, Texts& texts) const;
+
+  /// Lets the pages of `references` leave memory, so that a database may be larger than it.
+  void release(Range references) const;
+  void release(std::string_view part) const { file_.release(part); }
+
+ private:
+  [[nodiscard]] std::size_t first_segment(std::uint64_t reference) const;
+  [[nodiscard]] std::uint64_t first_base(std::uint64_t reference) const;
+
+  MappedFile file_;
+  std::span<const Segment> segments_;
+  PackedBases bases_;
+  std::span<const std::uint32_t> sizes_;
+  std::string_view model_;
+};
+
+}  // namespace ncdseq::reference

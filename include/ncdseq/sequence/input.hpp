@@ -1,0 +1,78 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "ncdseq/support/bytes.hpp"
+#include "ncdseq/support/error.hpp"
+
+namespace ncdseq::sequence {
+
+/// A user's input. `name` is what they typed; `path` differs from it where a pipe was copied to disk.
+struct Source {
+  std::string name;
+  std::string path;
+
+  Source() = default;
+  Source(const std::string& typed) : name(typed), path(typed) {}  // NOLINT(google-explicit-constructor)
+  NCDSEQ_FIELDS(name, path)
+};
+
+/// Data that ends early or fails its checksum. The reader above adds the file and the record.
+class DamagedData : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+/// The bytes of a file or pipe, decompressed if its content is gzip, bzip2, xz or zstd.
+class Input {
+ public:
+  enum class Kind { kPlain, kTar };
+
+  explicit Input(const std::string& path, Kind kind = Kind::kPlain);
+  ~Input();
+
+  /// Moves to the next member of a tar archive, and gives its name.
+  std::optional<std::string> next_member();
+
+  /// The next bytes, valid until the next call; none at the end.
+  std::string_view read();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Cuts an input into lines.
+class LineReader {
+ public:
+  explicit LineReader(Input& input) : input_(input) {}
+
+  /// The first byte of the next line, or -1 at the end.
+  int peek() { return fill() ? static_cast<unsigned char>(rest_.front()) : -1; }
+
+  /// The next line without its line feed, valid until the next call. A line over `limit` bytes is cut soon after it.
+  std::string_view line(std::size_t limit);
+
+  /// Gives the next line to `take` in pieces, so that a chromosome on one line is never held twice.
+  template <class Take>
+  void line_in_pieces(Take take) {
+    while (fill()) {
+      const std::size_t end = rest_.find('\n');
+      take(rest_.substr(0, end));
+      rest_.remove_prefix(end == std::string_view::npos ? rest_.size() : end + 1);
+      if (end != std::string_view::npos) return;
+    }
+  }
+
+ private:
+  bool fill() { return !rest_.empty() || !(rest_ = input_.read()).empty(); }
+
+  Input& input_;
+  std::string_view rest_;
+  std::string line_;
+};
+
+}  // namespace ncdseq::sequence

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "ncdseq/sequence/input.hpp"
+
+namespace ncdseq::sequence {
+
+inline constexpr std::size_t kMaxRecordBases = 900'000'000;
+inline constexpr std::size_t kMaxIdBytes = 4096;
+inline constexpr std::size_t kMaxHeaderBytes = 16 << 20;
+
+struct Record {
+  std::string id;           ///< The header's first word, byte for byte.
+  std::string description;  ///< The rest of the header.
+  std::string bases;        ///< Upper-case IUPAC codes, with T for U, N for X, and no gaps.
+};
+
+/// Streams FASTA or FASTQ. Anything else is an InputError that names the file, the record and the cause.
+class Reader {
+ public:
+  explicit Reader(const Source& source) : name_(source.name), input_(source.path), lines_(input_) {}
+
+  /// Fills `record`, or returns false at the end.
+  bool next(Record& record);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] std::uint64_t records_read() const { return records_read_; }
+  [[nodiscard]] bool is_fastq() const { return marker_ == '@'; }
+
+ private:
+  bool read_header(Record& record);
+  void read_fasta(Record& record);
+  void read_fastq(Record& record);
+  /// Returns how many letters and gaps the line had.
+  std::size_t read_bases(Record& record);
+  std::size_t read_qualities(const Record& record);
+  [[noreturn]] void fail(const Record& record, std::string_view cause) const;
+
+  std::string name_;
+  Input input_;
+  LineReader lines_;
+  char marker_ = 0;
+  std::uint64_t records_read_ = 0;
+};
+
+}  // namespace ncdseq::sequence

@@ -1,0 +1,142 @@
+#pragma once
+
+// The little of HDF5 that ncdseq needs. Only one thread may use it. A failure to read is an InputError that names the
+// file, and a failure to write is a runtime error; HDF5 itself prints nothing.
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ncdseq/reference/packed_bases.hpp"
+#include "ncdseq/reference/segment.hpp"
+
+namespace ncdseq::store {
+
+class H5File;
+
+/// An open HDF5 object or type.
+using Handle = std::shared_ptr<const std::int64_t>;
+
+/// The HDF5 type of a number, a `reference::Segment` or a `reference::OddRun`.
+template <class T>
+Handle type_of();
+template <>
+Handle type_of<reference::Segment>();
+template <>
+Handle type_of<reference::OddRun>();
+Handle string_type(std::size_t width);
+
+/// A one- or two-dimensional array.
+class Dataset {
+ public:
+  Dataset() = default;
+
+  [[nodiscard]] std::uint64_t rows() const { return rows_; }
+  /// Values in a row: 1 for a one-dimensional array.
+  [[nodiscard]] std::size_t width() const { return columns_ == 0 ? 1 : columns_; }
+  [[nodiscard]] std::size_t value_bytes() const;
+
+  template <class T>
+  void write(std::uint64_t first_row, std::span<const T> values) {
+    write_values(type_of<T>(), first_row, values.size() / width(), values.data());
+  }
+  template <class T>
+  void append(const std::vector<T>& values) {
+    write<T>(rows_, values);
+  }
+  void append(const std::vector<std::string>& strings);
+  /// Call it after the last `append`: a dataset that closes cannot report that its last chunk found no room.
+  void flush();
+
+  template <class T>
+  void read(Range rows, std::vector<T>& values) const {
+    values.resize(rows.size() * width());
+    read_values(type_of<T>(), rows, values.data());
+  }
+  void read(Range rows, std::vector<std::string>& strings) const;
+
+  /// Where an uncompressed array lies in its file.
+  [[nodiscard]] Range file_bytes() const;
+
+ private:
+  friend class H5File;
+  Dataset(const H5File& file, Handle handle);
+  void write_values(const Handle& type, std::uint64_t first_row, std::uint64_t count, const void* values);
+  void read_values(const Handle& type, Range rows, void* values) const;
+  [[nodiscard]] std::pair<Handle, Handle> select(Range rows) const;
+
+  const H5File* file_ = nullptr;
+  Handle handle_;
+  std::uint64_t rows_ = 0;
+  std::size_t columns_ = 0;
+};
+
+class H5File {
+ public:
+  enum class Access { kRead, kCreate, kUpdate };
+  using Attributes = std::map<std::string, std::string>;
+
+  /// `name` is what messages call the file.
+  H5File(const std::string& path, Access access, std::string name = {});
+  H5File(const H5File&) = delete;
+
+  /// Reports what closing finds, such as a full disk. Its datasets must be gone.
+  void close();
+
+  /// A compressed, checksummed array that grows by `append`. `columns` of 0 makes it one-dimensional.
+  Dataset create_growing(const std::string& name, const Handle& type, std::size_t columns, std::uint64_t expected_rows);
+  /// An uncompressed array in one aligned piece, which can be mapped.
+  Dataset create_flat(const std::string& name, const Handle& type, std::uint64_t rows);
+  [[nodiscard]] Dataset open(const std::string& name) const;
+  [[nodiscard]] bool has(const std::string& name) const;
+
+  template <class T>
+  void write(const std::string& name, const std::vector<T>& values, std::size_t columns = 0) {
+    Dataset dataset =
+        create_growing(name, type_for(values), columns, values.size() / std::max<std::size_t>(columns, 1));
+    dataset.append(values);
+    dataset.flush();
+  }
+  template <class T>
+  [[nodiscard]] std::vector<T> read(const std::string& name) const {
+    std::vector<T> values;
+    const Dataset dataset = open(name);
+    dataset.read({0, dataset.rows()}, values);
+    return values;
+  }
+
+  /// Makes the group if it is new.
+  void set_attributes(const std::string& group, const Attributes& attributes);
+  void set_number(const std::string& group, const std::string& name, std::int64_t value);
+  /// Numbers are given as text.
+  [[nodiscard]] Attributes attributes(const std::string& group) const;
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// Refuses the file as damaged unless `sound`.
+  void require(bool sound) const;
+  /// Passes a status or identifier of HDF5's through, unless it is a failure.
+  std::int64_t check(std::int64_t status) const;  // NOLINT(modernize-use-nodiscard)
+  [[nodiscard]] Handle own(std::int64_t id) const;
+
+ private:
+  template <class T>
+  static Handle type_for(const std::vector<T>& /*values*/) {
+    return type_of<T>();
+  }
+  static Handle type_for(const std::vector<std::string>& strings);
+  Dataset create(const std::string& name, const Handle& type, const Handle& space, const Handle& properties);
+  Handle make_group(const std::string& name);
+  [[nodiscard]] Handle link_properties() const;
+
+  std::string name_;
+  Access access_;
+  Handle handle_;
+};
+
+bool is_hdf5(const std::string& path);
+std::string hdf5_version();
+
+}  // namespace ncdseq::store

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "ncdseq/reference/catalogue.hpp"
+#include "ncdseq/store/hdf5.hpp"
+#include "ncdseq/store/provenance.hpp"
+
+namespace ncdseq::store {
+
+inline constexpr std::int64_t kFormatVersion = 1;
+
+enum class Kind { kDatabase, kResult, kMatrix };
+
+/// Marks a new file as ncdseq's and records how it was made.
+void write_header(H5File& file, Kind kind, const Provenance& provenance);
+
+/// Refuses a file that is not ncdseq's, or that a newer version wrote.
+Kind read_kind(const H5File& file);
+void require_kind(const H5File& file, Kind kind);
+std::string name_of(Kind kind);
+Provenance read_provenance(const H5File& file);
+
+/// The labels, the records and the manifest. `mappable` leaves the manifest's ranges uncompressed.
+void write_catalogue(H5File& file, const reference::Catalogue& catalogue, bool mappable);
+reference::Catalogue read_catalogue(const H5File& file);
+
+}  // namespace ncdseq::store

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <iterator>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "ncdseq/support/file.hpp"
+
+namespace ncdseq {
+
+/// Buffered text for standard output (an empty path or "-"), a pipe, or a file that appears whole on `finish`.
+class TextOutput {
+ public:
+  explicit TextOutput(const std::string& path);
+
+  void write(std::string_view text) {
+    buffer_.append(text);
+    flush_if_full();
+  }
+
+  template <class... Args>
+  void print(fmt::format_string<Args...> format, Args&&... args) {
+    fmt::format_to(fmt::appender(buffer_), format, std::forward<Args>(args)...);
+    flush_if_full();
+  }
+
+  /// Writes `value` with up to 9 decimals, several times faster than `print`. NaN writes nothing.
+  void number(double value, int decimals);
+
+  void finish();
+
+ private:
+  void flush_if_full() {
+    if (buffer_.size() >= (1 << 16)) flush();
+  }
+  void flush();
+
+  std::optional<Draft> draft_;
+  std::optional<File> file_;
+  fmt::memory_buffer buffer_;
+};
+
+}  // namespace ncdseq

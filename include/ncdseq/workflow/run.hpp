@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "ncdseq/cluster/workspace.hpp"
+#include "ncdseq/store/header.hpp"
+#include "ncdseq/workflow/options.hpp"
+
+namespace ncdseq::workflow {
+
+/// One resumable run: its workspace, and the inputs that make its identity.
+class Run {
+ public:
+  /// Calls `work` holding the workspace OUTPUT.partial, which stays only if the run could resume from it.
+  /// A dry run gets a temporary folder instead, and may have no output.
+  static void hold(const std::string& output, const RunOptions& options, const std::function<void(Run&)>& work);
+
+  /// Where to read an input, and its checksum. A pipe is copied to the workspace, since inputs are read twice.
+  std::pair<sequence::Source, std::uint64_t> read_input(const std::string& path);
+  /// Makes an input part of the run's identity.
+  void add_input(store::InputFile input) { inputs_.push_back(std::move(input)); }
+  /// Does both.
+  sequence::Source add_input(const std::string& role, const std::string& path);
+
+  /// Of a file made with the inputs so far and these settings.
+  [[nodiscard]] store::Provenance provenance(std::map<std::string, std::string> settings) const;
+
+  /// Whether `output` is already what `provenance` would make. Anything else there is refused without --force.
+  [[nodiscard]] bool is_finished(const std::string& output, store::Kind kind,
+                                 const store::Provenance& provenance) const;
+
+  /// Starts the work, or takes up that of the same run.
+  void claim(const store::Provenance& identity);
+
+  [[nodiscard]] const cluster::Workspace& workspace() const { return workspace_; }
+  [[nodiscard]] const RunOptions& options() const { return options_; }
+
+ private:
+  Run(const std::string& folder, const RunOptions& options) : workspace_(folder), options_(options) {}
+
+  cluster::Workspace workspace_;
+  const RunOptions& options_;
+  std::vector<store::InputFile> inputs_;
+  std::size_t pipes_ = 0;
+  bool claimed_ = false;
+};
+
+/// Every kind of job that a rank may be given.
+cluster::Services services();
+
+}  // namespace ncdseq::workflow

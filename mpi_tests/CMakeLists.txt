@@ -1,0 +1,5 @@
+find_package(GTest REQUIRED)
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.cpp)
+add_executable(unit_tests ${unit_sources})
+target_link_libraries(unit_tests PRIVATE ncdseq hwy::hwy ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA GTest::gtest_main)
+add_test(NAME unit_tests COMMAND unit_tests)

@@ -1,0 +1,24 @@
+#include "cli/command.hpp"
+#include "ncdseq/export/tables.hpp"
+
+namespace ncdseq::cli {
+namespace {
+
+void run(const Arguments& arguments, cluster::Farm& /*farm*/) {
+  TextOutput out(arguments.text("output"));
+  for (const auto& path : arguments.operands) exports::write_info(path, out);
+  out.finish();
+}
+
+}  // namespace
+
+Command info_command() {
+  return {"info",
+          "FILE.h5...",
+          "show what a file holds and how it was made",
+          "ncdseq info result.h5",
+          {{"Output", {{"output", "FILE", "instead of standard output", 'o'}}}},
+          run};
+}
+
+}  // namespace ncdseq::cli

@@ -1,0 +1,85 @@
+#include <algorithm>
+
+#include "cli/console.hpp"
+#include "cli/help.hpp"
+#include "ncdseq/cluster/stop.hpp"
+#include "ncdseq/support/text.hpp"
+#include "ncdseq/workflow/run.hpp"
+
+namespace ncdseq::cli {
+namespace {
+
+enum ExitStatus : int { kDone = 0, kFailed = 1, kBadInput = 2, kStopped = 75 };
+
+/// The command as a shell would take it back.
+std::string quoted_line(const std::vector<std::string>& words) {
+  std::string line = "ncdseq";
+  for (const auto& word : words) {
+    const auto is_plain = [](unsigned char letter) {
+      return std::isalnum(letter) != 0 || std::strchr("-_./=,:+@%", letter) != nullptr;
+    };
+    std::string escaped;
+    for (const char letter : word) escaped += letter == '\'' ? "'\\''" : std::string(1, letter);
+    line += !word.empty() && std::all_of(word.begin(), word.end(), is_plain) ? " " + word : " '" + escaped + "'";
+  }
+  return line;
+}
+
+void dispatch(const std::vector<std::string>& words, cluster::Farm& farm, Console& console) {
+  if (words.empty()) refuse("give a command: see ncdseq --help");
+  const std::map<std::string, void (*)(TextOutput&)> pages{{"--help", write_overview},
+                                                           {"-h", write_overview},
+                                                           {"--version", write_version},
+                                                           {"--man", write_man_page},
+                                                           {"--completion", write_completion}};
+  TextOutput out("-");
+  if (const auto page = pages.find(words[0] == "help" ? "--help" : words[0]); page != pages.end()) {
+    words[0] == "help" && words.size() > 1 ? write_help(find_command(words[1]), out) : page->second(out);
+    return out.finish();
+  }
+  const Command& command = find_command(words[0]);
+  Arguments arguments = parse_arguments(command, std::span(words).subspan(1));
+  if (arguments.has("help")) {
+    write_help(command, out);
+    return out.finish();
+  }
+  arguments.command_line = quoted_line(words);
+  console.set_quiet(arguments.is_on("quiet"));
+  if (!command.resumable) cluster::release_stop_signals();
+  command.run(arguments, farm);
+}
+
+int run(const std::vector<std::string>& words) {
+  cluster::catch_stop_signals();
+  Console console;
+  // They outlive the catch, so that the message comes before the ranks are dismissed. Rank 0 alone carries the status.
+  std::optional<cluster::Communicator> communicator;
+  std::optional<cluster::Farm> farm;
+  try {
+    if (communicator.emplace().rank() > 0) {
+      cluster::serve(*communicator, workflow::services());
+    } else {
+      dispatch(words, farm.emplace(*communicator, workflow::services()), console);
+    }
+    return kDone;
+  } catch (const Stopped& stop) {
+    console.warning(stop.what());
+    return kStopped;
+  } catch (const InputError& fault) {
+    console.error(fault.what());
+    return kBadInput;
+  } catch (const std::bad_alloc&) {
+    console.error("out of memory");
+  } catch (const std::exception& failure) {
+    console.error(failure.what());
+  }
+  if (communicator && communicator->size() > 1 && !farm) communicator->abort(kFailed);
+  return kFailed;
+}
+
+}  // namespace
+}  // namespace ncdseq::cli
+
+int main(int argc, char** argv) {
+  return ncdseq::cli::run({argv + 1, argv + argc});
+}  // NOLINT(bugprone-exception-escape)

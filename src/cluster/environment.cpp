@@ -1,0 +1,29 @@
+#include "ncdseq/cluster/environment.hpp"
+
+#include <cstdlib>
+
+#include "ncdseq/support/text.hpp"
+
+namespace ncdseq::cluster {
+
+std::optional<std::uint64_t> number_in_environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? std::nullopt : parse_number<std::uint64_t>(value);
+}
+
+Launch detect_launch() {
+  const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
+    if (const auto tasks = number_in_environment(name)) return {true, *tasks, true};
+  }
+  // A batch script has SLURM_NTASKS too, and so has the shell of `srun --pty`, though each is one process.
+  if (is_set("SLURM_PTY_PORT")) return {};
+  auto tasks = number_in_environment("SLURM_STEP_NUM_TASKS");
+  const auto task = number_in_environment("SLURM_PROCID").value_or(0);
+  if (!tasks && task > 0) tasks = number_in_environment("SLURM_NTASKS").value_or(task + 1);
+  const bool can_connect = is_set("PMIX_RANK") || is_set("PMI_RANK");
+  if (!tasks && !can_connect) return {};
+  return {true, tasks.value_or(0), can_connect};
+}
+
+}  // namespace ncdseq::cluster

@@ -1,0 +1,187 @@
+#include "ncdseq/cluster/farm.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+
+#include "cluster/protocol.hpp"
+#include "cluster/team.hpp"
+#include "ncdseq/cluster/stop.hpp"
+#include "ncdseq/support/error.hpp"
+#include "ncdseq/support/log.hpp"
+
+namespace ncdseq::cluster {
+namespace {
+
+class EachRequest final : public Schedule {
+ public:
+  EachRequest(const std::vector<Bytes>& requests, const std::string& stage) : requests_(requests), stage_(stage) {}
+
+  std::optional<Order> next(std::size_t /*threads*/) override {
+    if (sent_ == requests_.size()) return std::nullopt;
+    const std::size_t id = sent_++;
+    return Order{id, 1, requests_[id]};
+  }
+  void finished(std::uint64_t /*id*/, std::string_view /*result*/, double /*thread_seconds*/) override {
+    const double fraction = static_cast<double>(++done_) / static_cast<double>(requests_.size());
+    log::sink().progress(fraction, fmt::format("{}: {} of {}", stage_, done_, requests_.size()));
+  }
+  [[nodiscard]] std::size_t slices_ahead() const override { return sent_ + 64 < requests_.size() ? 1 : 0; }
+
+ private:
+  const std::vector<Bytes>& requests_;
+  const std::string& stage_;
+  std::size_t sent_ = 0;
+  std::size_t done_ = 0;
+};
+
+}  // namespace
+
+/// One job's bookkeeping: which ranks want work, and which tasks are out.
+class Farm::Dispatch {
+ public:
+  Dispatch(Farm& farm, Team& team, Schedule& schedule)
+      : farm_(farm), team_(team), schedule_(schedule), loads_(farm.ranks()), hungry_(farm.ranks()) {
+    std::iota(hungry_.begin(), hungry_.end(), 0);
+  }
+
+  void run() {
+    bool stopping = false;
+    for (;;) {
+      // A launcher may kill soon after its signal, so what is done is saved before the rest is awaited.
+      if (!stopping && (stopping = should_stop())) schedule_.save();
+      if (!stopping) hand_out();
+      if (slices_of_task_.empty()) break;
+      for (const Finished& done : team_.collect(farm_.communicator_.poll_seconds())) {
+        take(0, done.id, done.result, done.thread_seconds);
+      }
+      while (const auto message = farm_.communicator_.poll()) receive(*message);
+      schedule_.tick();
+    }
+    if (!stopping) return;
+    schedule_.save();
+    stop_if_asked();
+  }
+
+ private:
+  struct Load {
+    std::size_t tasks = 0;
+    std::size_t slices = 0;
+    bool listed = true;
+  };
+
+  void hand_out() {
+    while (!hungry_.empty()) {
+      const int rank = hungry_.front();
+      const auto order = schedule_.next(farm_.allotment_.threads[rank]);
+      if (!order) return;
+      hungry_.pop_front();
+      loads_[rank] = {loads_[rank].tasks + 1, loads_[rank].slices + order->slices, false};
+      slices_of_task_[order->id] = order->slices;
+      rank == 0 ? team_.submit(order->id, order->request)
+                : farm_.communicator_.send(rank, kTask, pack(order->id) + order->request);
+      list_if_hungry(rank);
+    }
+  }
+
+  void list_if_hungry(int rank) {
+    Load& load = loads_[rank];
+    const std::size_t depth = 1 + schedule_.slices_ahead();
+    if (load.listed || (load.tasks >= depth && load.slices >= depth * farm_.allotment_.threads[rank])) return;
+    load.listed = true;
+    hungry_.push_back(rank);
+  }
+
+  void take(int rank, std::uint64_t id, std::string_view result, double thread_seconds) {
+    --loads_[rank].tasks;
+    loads_[rank].slices -= slices_of_task_.extract(id).mapped();
+    list_if_hungry(rank);
+    schedule_.finished(id, result, thread_seconds);
+    note_progress();
+  }
+
+  void receive(const Message& message) {
+    if (message.tag == kResult) {
+      std::uint64_t id = 0;
+      double thread_seconds = 0;
+      const std::string_view result = unpack(message.bytes, id, thread_seconds);
+      take(message.from, id, result, thread_seconds);
+    } else if (message.tag == kSignal) {
+      request_stop(unpacked<int>(message.bytes));
+    } else {
+      bool bad_input = false;
+      const std::string what(unpack(message.bytes, bad_input));
+      if (bad_input) throw InputError(what);
+      throw std::runtime_error(
+          fmt::format("rank {} on {}: {}", message.from, farm_.placements_[message.from].host, what));
+    }
+  }
+
+  Farm& farm_;
+  Team& team_;
+  Schedule& schedule_;
+  std::vector<Load> loads_;
+  std::deque<int> hungry_;
+  std::unordered_map<std::uint64_t, std::size_t> slices_of_task_;
+};
+
+Farm::Farm(Communicator& communicator, Services services)
+    : communicator_(communicator), services_(std::move(services)), placements_(communicator.size()) {
+  placements_[0] = find_placement();
+  await_all(kHello, [&](const Message& hello) { unpack(hello.bytes, placements_[hello.from]); });
+  allotment_ = allot(placements_, communicator.launched(), std::nullopt, std::nullopt);
+}
+
+Farm::~Farm() {
+  for (int rank = 1; rank < communicator_.size(); ++rank) communicator_.send(rank, kExit);
+  await_all(kGoodbye, [](const Message& /*goodbye*/) {});
+}
+
+void Farm::await_all(int tag, const std::function<void(const Message&)>& take) {
+  for (int awaited = communicator_.size() - 1; awaited > 0;) {
+    const auto message = communicator_.poll();
+    if (!message) {
+      std::this_thread::sleep_for(std::chrono::duration<double>(communicator_.poll_seconds()));
+    } else if (message->tag == tag) {
+      take(*message);
+      --awaited;
+    } else if (message->tag == kSignal) {
+      request_stop(unpacked<int>(message->bytes));
+    }
+  }
+}
+
+void Farm::configure(std::optional<std::size_t> threads, std::optional<std::uint64_t> memory_bytes) {
+  allotment_ = allot(placements_, communicator_.launched(), threads, memory_bytes);
+  for (const auto& warning : allotment_.warnings) log::sink().warning(warning);
+}
+
+void Farm::limit_threads(std::size_t threads) {
+  for (auto& count : allotment_.threads) count = std::min(count, threads);
+}
+
+std::size_t Farm::total_threads() const { return std::reduce(allotment_.threads.begin(), allotment_.threads.end()); }
+
+std::size_t Farm::most_threads() const {
+  return *std::max_element(allotment_.threads.begin(), allotment_.threads.end());
+}
+
+void Farm::run(const std::string& kind, const Bytes& job, Schedule& schedule) {
+  std::map<std::size_t, std::shared_ptr<const Bytes>> announcements;  // A job can be large, and ranks many.
+  for (int rank = 1; rank < communicator_.size(); ++rank) {
+    auto& announcement = announcements[allotment_.threads[rank]];
+    if (!announcement) announcement = std::make_shared<const Bytes>(pack(kind, allotment_.threads[rank]) + job);
+    communicator_.send(rank, kJob, announcement);
+  }
+  Team team(services_.at(kind)(job, allotment_.threads[0]), allotment_.threads[0]);
+  Dispatch(*this, team, schedule).run();
+  for (int rank = 1; rank < communicator_.size(); ++rank) communicator_.send(rank, kRest);
+}
+
+void Farm::run_each(const std::string& kind, const Bytes& job, const std::vector<Bytes>& requests,
+                    const std::string& stage) {
+  EachRequest schedule(requests, stage);
+  if (!requests.empty()) run(kind, job, schedule);
+}
+
+}  // namespace ncdseq::cluster

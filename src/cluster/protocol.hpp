@@ -1,0 +1,19 @@
+#pragma once
+
+namespace ncdseq::cluster {
+
+enum Tag : int {
+  // From rank 0.
+  kJob,   ///< Kind, threads, description.
+  kTask,  ///< Id, request.
+  kRest,  ///< The job is over.
+  kExit,
+  // To rank 0.
+  kHello,    ///< The rank's placement.
+  kResult,   ///< Id, thread seconds, result.
+  kFailure,  ///< Whether the input is at fault, and the message.
+  kSignal,   ///< The signal that asked for a stop.
+  kGoodbye,
+};
+
+}  // namespace ncdseq::cluster

@@ -1,0 +1,68 @@
+#include "ncdseq/export/tables.hpp"
+#include "ncdseq/support/error.hpp"
+
+namespace ncdseq::exports {
+namespace {
+
+template <class Value>
+void write_line(TextOutput& out, std::string_view name, const Value& value) {
+  out.print("  {:<17} {}\n", name, value);
+}
+
+void write_references(const reference::Catalogue& catalogue, TextOutput& out) {
+  out.write("references\n");
+  write_line(out, "references", catalogue.reference_count());
+  write_line(out, "records", catalogue.records.size());
+  write_line(out, "genomes", catalogue.genomes.size());
+  for (const auto& [name, value] : catalogue.sampling.settings()) write_line(out, name, value);
+
+  const labels::Labels& labels = catalogue.labels;
+  out.write("label columns\n");
+  std::vector<std::size_t> taxa_in_column(labels.columns.size());
+  for (const auto& taxon : labels.taxa) ++taxa_in_column[taxon.column];
+  for (std::size_t i = 0; i < labels.columns.size(); ++i)
+    write_line(out, labels.columns[i], fmt::format("{} labels", taxa_in_column[i]));
+
+  constexpr std::size_t kMostClassesShown = 20;
+  const auto classes = catalogue.classes();
+  std::map<std::string_view, std::uint64_t> counts;
+  for (std::size_t i = 0; i < catalogue.segments.size(); ++i) {
+    const auto& segment = catalogue.segments[i];
+    const bool continues_genome = i > 0 && catalogue.segments[i - 1].first_reference == segment.first_reference;
+    if (!continues_genome) counts[labels.name(classes[segment.record])] += segment.count;
+  }
+  if (!catalogue.class_column() || counts.size() > kMostClassesShown) return;
+  out.print("references by {}\n", catalogue.sampling.rank);
+  for (const auto& [name, count] : counts) write_line(out, name.empty() ? "(not known)" : name, count);
+}
+
+void write_provenance(const store::Provenance& provenance, TextOutput& out) {
+  constexpr std::size_t kMostFilesShown = 8;
+  out.write("settings\n");
+  for (const auto& [name, value] : provenance.settings) write_line(out, name, value);
+  out.write("inputs (checksum, path)\n");
+  std::map<std::string, std::size_t> files_in_role;
+  for (const auto& [role, path, checksum] : provenance.inputs) {
+    if (++files_in_role[role] <= kMostFilesShown) write_line(out, role, fmt::format("{:016x} {}", checksum, path));
+  }
+  for (const auto& [role, count] : files_in_role) {
+    if (count > kMostFilesShown) write_line(out, role, fmt::format("and {} more", count - kMostFilesShown));
+  }
+  out.write("made with\n");
+  for (const auto& [name, value] : provenance.notes) write_line(out, name, value);
+}
+
+}  // namespace
+
+void write_info(const std::string& path, TextOutput& out) {
+  const store::H5File file(path, store::H5File::Access::kRead);
+  const store::Kind kind = store::read_kind(file);
+  const reference::Catalogue catalogue = store::read_catalogue(file);
+  out.print("{}: ncdseq {}\n", path, store::name_of(kind));
+  write_line(out, "format version", file.attributes("/")["format_version"]);
+  if (kind == store::Kind::kResult) write_line(out, "queries", store::count_queries(file));
+  write_references(catalogue, out);
+  write_provenance(store::read_provenance(file), out);
+}
+
+}  // namespace ncdseq::exports

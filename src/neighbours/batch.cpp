@@ -1,0 +1,70 @@
+#include "ncdseq/neighbours/batch.hpp"
+
+#include <algorithm>
+
+#include "ncdseq/sequence/bases.hpp"
+
+namespace ncdseq::neighbours {
+namespace {
+
+constexpr std::size_t kShortestCalled = 10;
+
+/// The same for either strand and either order of the mates, so that neither changes a tie.
+std::uint64_t tie_seed_of(const Query& query) {
+  std::uint64_t seed = 0;
+  for (const auto& mate : query.mates) seed += hash_bytes(mate) + hash_bytes(sequence::reverse_complement(mate));
+  return seed;
+}
+
+}  // namespace
+
+std::uint64_t Query::length() const {
+  std::uint64_t bases = 0;
+  for (const auto& mate : mates) bases += mate.size();
+  return bases;
+}
+
+std::uint64_t Cutting::piece_count(std::uint64_t length) const {
+  return length == 0 ? 0 : (length - 1) / piece_length(length) + 1;
+}
+
+void Batch::add(Query query, const Cutting& cutting) {
+  for (std::uint32_t mate = 0; mate < query.mates.size(); ++mate) {
+    const std::string_view bases = query.mates[mate];
+    const auto length = static_cast<std::uint32_t>(cutting.piece_length(bases.size()));
+    for (std::uint64_t piece = 0; piece < cutting.piece_count(bases.size()); ++piece) {
+      // The last window ends with the mate, so that it is full and no base is left out.
+      const auto start = static_cast<std::uint32_t>(std::min<std::uint64_t>(piece * length, bases.size() - length));
+      const bool all_n = bases.substr(start, length).find_first_not_of('N') == std::string_view::npos;
+      const bool informative = bases.size() >= kShortestCalled && !all_n;
+      pieces_.push_back({static_cast<std::uint32_t>(queries_.size()), mate, start, length, informative});
+    }
+  }
+  first_piece_.push_back(pieces_.size());
+  tie_seeds_.push_back(tie_seed_of(query));
+  queries_.push_back(std::move(query));
+}
+
+Strip Batch::strip(std::span<const std::uint32_t> pieces, std::size_t views) const {
+  Strip strip;
+  for (const std::uint32_t index : pieces) {
+    const Piece& piece = pieces_[index];
+    const Query& query = queries_[piece.query];
+    strip.texts.push_back(query.mates[piece.mate].substr(piece.start, piece.length));
+    strip.tie_seeds.push_back(tie_seeds_[piece.query]);
+    strip.hidden.push_back(query.hidden.empty() ? Range{} : query.hidden[piece.mate]);
+    strip.view_keys.insert(strip.view_keys.end(), query.view_keys.begin(), query.view_keys.end());
+    strip.view_keys.resize(strip.texts.size() * views);
+  }
+  return strip;
+}
+
+void Batch::merge(const Evidence& tile, std::span<const std::uint32_t> pieces) {
+  std::vector<std::uint32_t> owners(pieces.size());
+  std::transform(pieces.begin(), pieces.end(), owners.begin(), [&](std::uint32_t index) {
+    return pieces_[index].informative ? pieces_[index].query : Evidence::kNoOwner;
+  });
+  evidence.merge(tile, pieces, owners);
+}
+
+}  // namespace ncdseq::neighbours

@@ -1,0 +1,86 @@
+#include "ncdseq/neighbours/collector.hpp"
+
+#include <algorithm>
+
+namespace ncdseq::neighbours {
+namespace {
+
+constexpr double kHidden = std::numeric_limits<double>::quiet_NaN();  // Compares false with every cutoff.
+
+}  // namespace
+
+Collector::Collector(const Gathering& gathering, std::span<const reference::Segment> segments, const Strip& strip,
+                     Range references)
+    : gathering_(gathering),
+      segments_(segments),
+      strip_(strip),
+      evidence_(gathering, strip.texts.size(), strip.texts.size()) {
+  if (gathering.cells.empty()) return;
+  // Every cell is made now, so that threads never change the map.
+  const std::size_t last = reference::find_segment(segments, references.end - 1);
+  for (std::size_t segment = reference::find_segment(segments, references.begin); segment <= last; ++segment) {
+    if (gathering.means) evidence_.means_of(gathering.cells[segment]);
+  }
+}
+
+void Collector::add(Range pieces, Range references, distance::Scores& scores) {
+  for (std::size_t piece = pieces.begin; piece < pieces.end; ++piece) {
+    const Range hidden = strip_.hidden[piece];
+    for (auto at = std::max(hidden.begin, references.begin); at < std::min(hidden.end, references.end); ++at) {
+      scores.distances[(at - references.begin) * pieces.size() + (piece - pieces.begin)] = kHidden;
+    }
+  }
+  add_hits(pieces, references, scores);
+  if (!gathering_.cells.empty()) add_sums(pieces, references, scores);
+}
+
+double Collector::cutoff(std::size_t piece) const {
+  double farthest = evidence_.heap(piece, 0)[0].distance;
+  for (std::size_t view = 1; view < gathering_.views(); ++view) {
+    farthest = std::max(farthest, evidence_.heap(piece, view)[0].distance);
+  }
+  return farthest;
+}
+
+void Collector::add_hits(Range pieces, Range references, const distance::Scores& scores) {
+  const std::size_t count = pieces.size();
+  std::vector<double> cutoffs(count);
+  std::vector<std::uint32_t> near(count + 1);
+  for (std::size_t i = 0; i < count; ++i) cutoffs[i] = cutoff(pieces.begin + i);
+  reference::for_each_reference(segments_, references, [&](std::uint64_t reference, std::size_t segment) {
+    const std::size_t row = (reference - references.begin) * count;
+    const double* distances = &scores.distances[row];
+    std::size_t near_count = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      near[near_count] = i;
+      near_count += distances[i] <= cutoffs[i];
+    }
+    if (near_count == 0) return;
+    const std::uint64_t identity = segments_[segment].identity_of(reference);
+    for (const std::size_t i : std::span(near).first(near_count)) {
+      const std::size_t piece = pieces.begin + i;
+      const Hit hit{distances[i], hash_pair(strip_.tie_seeds[piece], identity), reference, scores.reversed[row + i]};
+      for (std::size_t view = 0; view < gathering_.views(); ++view) {
+        if (sees(piece, view, segment)) evidence_.offer(piece, view, hit);
+      }
+      cutoffs[i] = cutoff(piece);
+    }
+  });
+}
+
+void Collector::add_sums(Range pieces, Range references, const distance::Scores& scores) {
+  const std::size_t count = pieces.size();
+  reference::for_each_reference(segments_, references, [&](std::uint64_t reference, std::size_t segment) {
+    const double* distances = &scores.distances[(reference - references.begin) * count];
+    const auto means = evidence_.means_of(gathering_.cells[segment]);
+    for (std::size_t view = 0; view < gathering_.views(); ++view) {
+      const bool sees_all = gathering_.view_keys[view].empty();
+      Mean* row = &means[view * evidence_.owners() + pieces.begin];
+      for (std::size_t i = 0; i < count; ++i) {
+        if (!std::isnan(distances[i]) && (sees_all || sees(pieces.begin + i, view, segment))) row[i].add(distances[i]);
+      }
+    }
+  });
+}
+
+}  // namespace ncdseq::neighbours

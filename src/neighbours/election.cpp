@@ -1,0 +1,46 @@
+#include "ncdseq/neighbours/election.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace ncdseq::neighbours {
+
+// Many viruses have a family and no order. They vote for "no order", or a stray neighbour's order would overrule them.
+bool Election::abstains(const Voter& voter, std::size_t column) const {
+  const std::size_t end = std::max(column + 1, column < labels_.lineage_depth ? labels_.lineage_depth : 0);
+  return std::all_of(voter.row + column, voter.row + end, [](labels::TaxonId taxon) { return taxon == labels::kNone; });
+}
+
+labels::TaxonId Election::winner(std::span<const Voter> voters, std::size_t column) {
+  candidates_.clear();
+  for (std::size_t place = 0; place < voters.size(); ++place) {
+    if (abstains(voters[place], column)) continue;
+    const labels::TaxonId taxon = voters[place].row[column];
+    Tally& tally = tallies_[taxon + 1];
+    if (tally.farthest == 0) candidates_.push_back(taxon);
+    tally = {tally.weight + voters[place].weight, place + 1};
+  }
+  // Dropping the farthest voters leaves that leader standing whose own farthest voter is the nearest.
+  labels::TaxonId best = labels::kNone;
+  Tally lead{-1, 0};
+  for (const labels::TaxonId taxon : candidates_) {
+    const Tally tally = std::exchange(tallies_[taxon + 1], {});
+    if (tally.weight > lead.weight || (tally.weight == lead.weight && tally.farthest < lead.farthest)) {
+      lead = tally;
+      best = taxon;
+    }
+  }
+  return best;
+}
+
+void Election::decide(std::span<const Voter> voters, std::span<labels::TaxonId> calls) {
+  remaining_.assign(voters.begin(), voters.end());
+  for (std::size_t column = 0; column < labels_.lineage_depth; ++column) {
+    calls[column] = winner(remaining_, column);
+    std::erase_if(remaining_, [&](const Voter& voter) { return voter.row[column] != calls[column]; });
+  }
+  for (std::size_t column = labels_.lineage_depth; column < calls.size(); ++column)
+    calls[column] = winner(voters, column);
+}
+
+}  // namespace ncdseq::neighbours

@@ -1,0 +1,46 @@
+#include "ncdseq/neighbours/grouping.hpp"
+
+#include <unordered_map>
+
+#include "ncdseq/support/bytes.hpp"
+
+namespace ncdseq::neighbours {
+
+Grouping::Grouping(const reference::Catalogue& catalogue, const std::string& group_by) {
+  const labels::Labels& labels = catalogue.labels;
+  const bool by_genome = group_by == kByGenome;
+  const std::size_t column = by_genome ? 0 : labels.require_column(group_by, "--group-by");
+  std::unordered_map<std::int64_t, std::uint32_t> groups;
+  for (const auto& record : catalogue.records) {
+    const auto row = labels.row(record.label_row);
+    if (!by_genome && row[column] == labels::kNone) {
+      of_record.push_back(kNoGroup);
+      continue;
+    }
+    const auto [group, is_new] =
+        groups.try_emplace(by_genome ? std::int64_t{record.genome} : row[column], groups.size());
+    of_record.push_back(group->second);
+    if (is_new) {
+      identities.push_back(hash_bytes(by_genome ? catalogue.genomes[record.genome].name : labels.name(row[column])));
+      shared_labels.insert(shared_labels.end(), row.begin(), row.end());
+    }
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      labels::TaxonId& shared = shared_labels[group->second * row.size() + i];
+      if (shared != row[i]) shared = labels::kNone;
+    }
+  }
+}
+
+Cells::Cells(const reference::Catalogue& catalogue, const std::vector<const Grouping*>& groupings) {
+  if (groupings.empty()) return;
+  std::unordered_map<Bytes, std::uint32_t> cells;
+  for (const auto& segment : catalogue.segments) {
+    Bytes key;
+    for (const Grouping* grouping : groupings) key += pack(grouping->of_record[segment.record]);
+    const auto [cell, is_new] = cells.try_emplace(key, cells.size());
+    of_segment.push_back(cell->second);
+    if (is_new) a_record.push_back(segment.record);
+  }
+}
+
+}  // namespace ncdseq::neighbours

@@ -1,0 +1,156 @@
+#include "ncdseq/reference/manifest.hpp"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "ncdseq/labels/table.hpp"
+#include "ncdseq/sequence/files.hpp"
+#include "ncdseq/support/text.hpp"
+
+namespace ncdseq::reference {
+namespace {
+
+/// Finds a manifest's records among fresh scans, where each record is one supply. Files may have moved since.
+class RecordFinder {
+ public:
+  explicit RecordFinder(const Stock& stock) : stock_(stock) {
+    const auto earlier = count_earlier_namesakes(stock.catalogue);
+    const auto& records = stock.catalogue.records;
+    for (std::uint32_t i = 0; i < records.size(); ++i) by_id_.emplace(pack(earlier[i]) + records[i].id, i);
+  }
+
+  Pick find(const std::string& place, const std::string& file, const std::string& id, std::uint32_t namesakes,
+            Range span) const {
+    std::map<int, std::vector<std::uint32_t>> by_likeness;
+    for (auto [entry, end] = by_id_.equal_range(pack(namesakes) + id); entry != end; ++entry) {
+      const std::string& path = stock_.catalogue.files[stock_.catalogue.records[entry->second].file].path;
+      const bool same_name = sequence::file_stem(path) == sequence::file_stem(file);
+      by_likeness[path == file ? 0 : same_name ? 1 : 2].push_back(entry->second);
+    }
+    if (by_likeness.empty() || by_likeness.begin()->second.size() > 1) {
+      refuse("{}: record {} of {} is not among the references", place, id, file);
+    }
+    const std::uint32_t record = by_likeness.begin()->second[0];
+    const Supply& supply = stock_.supplies[record];
+    if (span.begin >= span.end || span.end > supply.span.end) {
+      refuse("{}: {}-{} is not within record {}, of {} bases", place, span.begin, span.end, id, supply.span.end);
+    }
+    if (span != supply.span && !runs_in(stock_.shelves[supply.shelf].odd, supply.on_shelf(span)).empty()) {
+      refuse("{}: {}-{} of record {} holds letters other than A, C, G and T", place, span.begin, span.end, id);
+    }
+    return {record, static_cast<std::uint32_t>(span.begin), static_cast<std::uint32_t>(span.size()), 1};
+  }
+
+ private:
+  const Stock& stock_;
+  std::unordered_multimap<std::string, std::uint32_t> by_id_;
+};
+
+void put_in_order(std::vector<Pick>& picks) {
+  const auto key = [](const Pick& pick) { return std::pair(pick.supply, pick.start); };
+  std::sort(picks.begin(), picks.end(), [&](auto& a, auto& b) { return key(a) < key(b); });
+  picks.erase(std::unique(picks.begin(), picks.end(), [&](auto& a, auto& b) { return key(a) == key(b); }), picks.end());
+}
+
+/// ReferenceNames numbers a record id that recurs in one file.
+std::uint32_t namesakes_in(std::string_view reference, const std::string& id) {
+  const std::size_t mark = reference.rfind(id + '#');
+  if (mark == std::string_view::npos) return 0;
+  return parse_number<std::uint32_t>(split(reference.substr(mark + id.size() + 1), ':')[0]).value_or(1) - 1;
+}
+
+/// A table does not say how it was drawn, yet a balanced database supports fewer calls: tell that from the counts.
+void infer_sampling(const Stock& stock, const std::string& name, std::optional<std::size_t> column, Draw& draw) {
+  Sampling& sampling = draw.sampling;
+  sampling.from_table = true;
+  const labels::Labels& labels = stock.catalogue.labels;
+  if (column) sampling.rank = labels.columns[*column];
+  sampling.mode = Mode::kWhole;
+  const auto is_whole = [&](const Pick& pick) { return pick.span() == stock.supplies[pick.supply].span; };
+  if (std::all_of(draw.picks.begin(), draw.picks.end(), is_whole)) return;
+
+  sampling.fragment_length = draw.picks[0].length;
+  std::map<labels::TaxonId, std::pair<std::uint64_t, std::uint64_t>> drawn_and_available;
+  const auto counts = [&](const Pick& pick) -> auto& {
+    return drawn_and_available[column ? labels.row(stock.catalogue.records[pick.supply].label_row)[*column] : 0];
+  };
+  std::uint64_t most = 0;
+  bool on_grid = true;
+  for (const Pick& pick : draw.picks) {
+    if (pick.length != sampling.fragment_length) refuse("{}: its fragments differ in length", name);
+    most = std::max(most, ++counts(pick).first);
+    on_grid &= pick.start % pick.length == 0;
+  }
+  auto fragments = all_fragments(stock, sampling.fragment_length);
+  for (const Pick& pick : fragments) counts(pick).second += pick.count;
+  bool complete = on_grid;
+  bool balanced = column.has_value() && drawn_and_available.size() > 1;
+  for (const auto& [taxon, count] : drawn_and_available) {
+    complete &= count.first == count.second;
+    balanced &= count.first == (taxon == labels::kNone ? 0 : std::min(most, count.second));
+  }
+  sampling.mode = complete ? Mode::kFragments : balanced ? Mode::kBalanced : Mode::kProportional;
+  if (complete) draw.picks = std::move(fragments);
+}
+
+}  // namespace
+
+Draw redraw_from_table(const Stock& stock, const sequence::Source& source) {
+  labels::TableReader table(source);
+  const auto column = [&](const char* name) {
+    const auto found = table.find(name);
+    if (!found)
+      refuse("{}: a manifest needs the column '{}', as export --format manifest writes it", source.name, name);
+    return *found;
+  };
+  const std::array columns{column("reference"), column("file"), column("record"),
+                           column("start"),     column("end"),  column("class")};
+  const RecordFinder finder(stock);
+  const labels::Labels& labels = stock.catalogue.labels;
+  std::vector<bool> names_the_classes(labels.columns.size(), true);
+  Draw draw;
+  for (std::vector<std::string> cells; table.next(cells);) {
+    const auto start = parse_number<std::uint64_t>(cells[columns[3]]);
+    const auto end = parse_number<std::uint64_t>(cells[columns[4]]);
+    if (!start || !end) refuse("{}: start and end must be whole numbers", table.place());
+    const std::string& id = cells[columns[2]];
+    const Pick& pick = draw.picks.emplace_back(
+        finder.find(table.place(), cells[columns[1]], id, namesakes_in(cells[columns[0]], id), {*start, *end}));
+    const auto row = labels.row(stock.catalogue.records[pick.supply].label_row);
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      if (labels.name(row[i]) != cells[columns[5]]) names_the_classes[i] = false;
+    }
+  }
+  if (draw.picks.empty()) refuse("{}: the manifest lists no reference", source.name);
+  put_in_order(draw.picks);
+  const std::size_t first =
+      std::find(names_the_classes.begin(), names_the_classes.end(), true) - names_the_classes.begin();
+  infer_sampling(stock, source.name, first < labels.columns.size() ? std::optional(first) : std::nullopt, draw);
+  return draw;
+}
+
+Draw redraw_from_catalogue(const Stock& stock, const Catalogue& listed, const std::string& name) {
+  const RecordFinder finder(stock);
+  const auto earlier = count_earlier_namesakes(listed);
+  Draw draw{listed.sampling, {}};
+  if (listed.sampling.mode == Mode::kBalanced) {
+    draw.sampling.rank =
+        stock.catalogue.labels.columns[stock.catalogue.labels.require_column(listed.sampling.rank, "--rank")];
+  }
+  for (const Segment& segment : listed.segments) {
+    const Record& record = listed.records[segment.record];
+    const std::string& file = listed.files[record.file].path;
+    Pick pick =
+        finder.find(name, file, record.id, earlier[segment.record], {segment.start, segment.start + segment.length});
+    if (stock.catalogue.records[pick.supply].digest != record.digest) {
+      refuse("{}: record {} of {} has changed since the manifest was drawn", name, record.id, file);
+    }
+    pick.count = segment.count;
+    draw.picks.push_back(pick);
+  }
+  put_in_order(draw.picks);
+  return draw;
+}
+
+}  // namespace ncdseq::reference

@@ -1,0 +1,80 @@
+#include "ncdseq/sequence/files.hpp"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "ncdseq/support/error.hpp"
+#include "ncdseq/support/file.hpp"
+#include "ncdseq/support/log.hpp"
+#include "ncdseq/support/text.hpp"
+
+namespace ncdseq::sequence {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr auto kCompressionSuffixes = std::to_array<std::string_view>({".gz", ".bgz", ".bz2", ".xz", ".zst", ".zstd"});
+constexpr auto kSequenceSuffixes =
+    std::to_array<std::string_view>({".fa", ".fasta", ".fna", ".fas", ".fsa", ".ffn", ".frn", ".fq", ".fastq"});
+
+bool remove_suffix(std::string& name, std::span<const std::string_view> suffixes) {
+  const std::string lower = lower_case(name);
+  const auto found = std::find_if(suffixes.begin(), suffixes.end(), [&](auto end) { return lower.ends_with(end); });
+  if (found != suffixes.end()) name.resize(name.size() - found->size());
+  return found != suffixes.end();
+}
+
+// NCBI ships a genome's coding and RNA sequences beside it, under the same suffix.
+bool is_wanted(const fs::path& path) {
+  std::string name = path.filename();
+  remove_suffix(name, kCompressionSuffixes);
+  const bool ncbi_extract = name == "rna.fna" || name.ends_with("cds_from_genomic.fna") ||
+                            name.ends_with("rna_from_genomic.fna") ||
+                            (name.starts_with("GC") && name.ends_with("_rna.fna"));
+  return !ncbi_extract && remove_suffix(name, kSequenceSuffixes);
+}
+
+std::vector<std::string> list_folder(const std::string& folder) {
+  std::vector<std::string> files;
+  Examples skipped;
+  try {
+    fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink);
+    for (; entry != fs::recursive_directory_iterator(); ++entry) {
+      if (entry->path().filename().string().starts_with('.')) {
+        entry.disable_recursion_pending();
+      } else if (!entry->is_directory()) {
+        is_wanted(entry->path()) ? files.push_back(entry->path()) : skipped.add(entry->path().filename());
+      }
+    }
+  } catch (const fs::filesystem_error& fault) {
+    refuse("{}: cannot list it: {}", folder, fault.code().message());
+  }
+  if (files.empty()) refuse("{}: this folder holds no FASTA or FASTQ file (.fa, .fna, .fasta, .fq, .fastq)", folder);
+  if (skipped.count() > 0) log::note("{}: passed over {} other files: {}", folder, skipped.count(), skipped.list());
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+}  // namespace
+
+std::vector<std::string> find_sequence_files(const std::vector<std::string>& paths) {
+  std::vector<std::string> files;
+  for (const auto& path : paths) {
+    std::error_code ignored;
+    for (auto& file : fs::is_directory(path, ignored) ? list_folder(path) : std::vector{path}) {
+      if (!is_stream(file)) File::input(file);
+      files.push_back(std::move(file));
+    }
+  }
+  return files;
+}
+
+std::string file_stem(const std::string& path) {
+  std::string name = base_name(path);
+  remove_suffix(name, kCompressionSuffixes);
+  remove_suffix(name, kSequenceSuffixes);
+  return name;
+}
+
+}  // namespace ncdseq::sequence

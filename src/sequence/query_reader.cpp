@@ -1,0 +1,108 @@
+#include "ncdseq/sequence/query_reader.hpp"
+
+#include <algorithm>
+
+#include "ncdseq/support/file.hpp"
+
+namespace ncdseq::sequence {
+namespace {
+
+/// The id that two mates share, or nothing if they are not mates.
+std::optional<std::string_view> pair_id(std::string_view first, std::string_view second) {
+  const auto stem = [](std::string_view id) { return id.substr(0, id.size() - 2); };
+  const auto bare = [&](std::string_view id) { return id.ends_with("/1") || id.ends_with("/2") ? stem(id) : id; };
+  if (bare(first) == bare(second)) return bare(first);
+  // fastq-dump --readids
+  if (first.ends_with(".1") && second.ends_with(".2") && stem(first) == stem(second)) return stem(first);
+  return std::nullopt;
+}
+
+bool marked_as_mates(const Record& first, const Record& second) {
+  const auto marked = [](const Record& record, const std::string& mate) {
+    return record.id.ends_with("/" + mate) || record.description.ends_with("/" + mate) ||
+           record.description.starts_with(mate + ":");
+  };
+  return pair_id(first.id, second.id) && marked(first, "1") && marked(second, "2");
+}
+
+bool named_as_mates(const std::string& first, const std::string& second) {
+  const auto [a, b] = std::mismatch(first.begin(), first.end(), second.begin(), second.end());
+  return a != first.begin() && a != first.end() && b != second.end() && *a == '1' && *b == '2' &&
+         std::string_view("Rr_.").find(a[-1]) != std::string_view::npos;
+}
+
+bool look_like_mates(const Source& first, const Source& second) {
+  Reader a(first);
+  Reader b(second);
+  Record x;
+  Record y;
+  if (!a.next(x) || !b.next(y) || !pair_id(x.id, y.id)) return false;
+  // Simulated samples often share their ids, so equal ids alone prove little.
+  return marked_as_mates(x, y) || named_as_mates(base_name(first.name), base_name(second.name)) ||
+         (a.is_fastq() && x.bases != y.bases);
+}
+
+bool looks_interleaved(const Source& source) {
+  Reader reader(source);
+  Record first;
+  Record second;
+  return reader.next(first) && reader.next(second) && marked_as_mates(first, second);
+}
+
+}  // namespace
+
+void check_pairing(const QueryFiles& files) {
+  const auto& sources = files.sources;
+  if (files.pairing == Pairing::kTwoFiles && sources.size() % 2 != 0) {
+    refuse("--paired takes files two by two (R1 R2 ...), and {} were given", sources.size());
+  }
+  if (files.pairing != Pairing::kUnstated) return;
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    if (i > 0 && look_like_mates(sources[i - 1], sources[i])) {
+      refuse("{} and {} look like mates: add --paired, or --unpaired to classify each read alone", sources[i - 1].name,
+             sources[i].name);
+    }
+    if (looks_interleaved(sources[i])) {
+      refuse("{} looks like interleaved mates: add --paired, or --unpaired to classify each read alone",
+             sources[i].name);
+    }
+  }
+}
+
+bool QueryReader::next(Query& query) {
+  const bool two_files = files_.pairing == Pairing::kTwoFiles;
+  for (; file_ < files_.sources.size(); file_ += two_files ? 2 : 1) {
+    if (!first_) {
+      first_.emplace(files_.sources[file_]);
+      if (two_files) second_.emplace(files_.sources[file_ + 1]);
+    }
+    if (next_in_file(query)) return true;
+    first_.reset();
+  }
+  return false;
+}
+
+bool QueryReader::next_in_file(Query& query) {
+  const bool paired = second_ || files_.pairing == Pairing::kInterleaved;
+  Reader& mates = second_ ? *second_ : *first_;
+  const bool found = first_->next(record_);
+  if (paired && mates.next(mate_) != found) {
+    const Reader& longer = found ? *first_ : mates;
+    refuse("{}: record {} ({}) has no mate: {} ends before it", longer.name(), longer.records_read(),
+           (found ? record_ : mate_).id, (found ? mates : *first_).name());
+  }
+  if (!found) return false;
+  const auto id = paired ? pair_id(record_.id, mate_.id) : std::optional<std::string_view>(record_.id);
+  if (!id) {
+    refuse("{}: record {} ({}): mates are out of step: its mate in {} is {}", first_->name(),
+           first_->records_read() - (second_ ? 0 : 1), record_.id, mates.name(), mate_.id);
+  }
+  query.id = *id;
+  query.file = file_;
+  query.mates.resize(paired ? 2 : 1);
+  query.mates[0].swap(record_.bases);
+  if (paired) query.mates[1].swap(mate_.bases);
+  return true;
+}
+
+}  // namespace ncdseq::sequence

@@ -1,0 +1,147 @@
+#include "ncdseq/sequence/reader.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "ncdseq/sequence/bases.hpp"
+#include "ncdseq/support/text.hpp"
+
+namespace ncdseq::sequence {
+namespace {
+
+enum : char { kInvalid, kBlank, kGap };
+
+constexpr auto kLetters = [] {
+  std::array<char, 256> table{};
+  const auto read_as = [&](char letter, char base) { table[letter] = table[letter - 'A' + 'a'] = base; };
+  for (const char base : std::string_view("ACGTRYSWKMBDHVN")) read_as(base, base);
+  read_as('U', 'T');
+  read_as('X', 'N');
+  table['-'] = table['.'] = kGap;
+  table[' '] = table['\t'] = table['\r'] = kBlank;
+  return table;
+}();
+
+std::string why_not_dna(unsigned char byte) {
+  if (std::string_view("efijlopqz*").find(lower_case(std::string(1, static_cast<char>(byte)))) != std::string::npos) {
+    return fmt::format("'{:c}' is not a DNA letter: this looks like protein", byte);
+  }
+  if (byte == '>' || byte == '@') return fmt::format("'{:c}' in a sequence: a line or a line break is missing", byte);
+  return byte > ' ' && byte <= '~' ? fmt::format("'{:c}' is not a DNA letter", byte)
+                                   : fmt::format("byte 0x{:02X} is not a DNA letter", byte);
+}
+
+std::string why_not_header(std::string_view line, char marker) {
+  if (marker != 0) return fmt::format("a header should start with '{}' here: is this file cut or spliced?", marker);
+  if (line.starts_with('<')) return "this is an HTML or XML page, not FASTA or FASTQ: did a download fail?";
+  if (line.find('\0') != std::string_view::npos) return "this is binary data or UTF-16 text, not FASTA or FASTQ";
+  return "this is not FASTA or FASTQ: it starts with neither '>' nor '@'";
+}
+
+std::string_view first_word(std::string_view text) {
+  const auto blank = [](char letter) { return letter == ' ' || letter == '\t'; };
+  return text.substr(0, std::find_if(text.begin(), text.end(), blank) - text.begin());
+}
+
+}  // namespace
+
+bool Reader::next(Record& record) {
+  record.id.clear();
+  record.bases.clear();
+  try {
+    if (!read_header(record)) return false;
+    is_fastq() ? read_fastq(record) : read_fasta(record);
+  } catch (const DamagedData& fault) {
+    fail(record, fault.what());
+  }
+  ++records_read_;
+  return true;
+}
+
+bool Reader::read_header(Record& record) {
+  std::string_view line;
+  while (line.empty() || (marker_ == 0 && (line[0] == ';' || line[0] == '#'))) {
+    if (lines_.peek() < 0) return false;
+    line = trim(without_byte_order_mark(lines_.line(kMaxHeaderBytes)));
+  }
+  if (marker_ == 0 && (line[0] == '>' || line[0] == '@')) marker_ = line[0];
+  if (marker_ == 0 || line[0] != marker_) fail(record, why_not_header(line, marker_));
+  if (line.find('\r') != std::string_view::npos) fail(record, "lines end in CR alone: convert them with mac2unix");
+  if (line.find('\0') != std::string_view::npos) fail(record, "the header holds a NUL byte: the file is corrupt");
+  if (line.size() >= kMaxHeaderBytes) fail(record, "the header is over the limit of " + as_bytes(kMaxHeaderBytes));
+  line = trim(line.substr(1));
+  const std::string_view id = first_word(line);
+  if (id.size() > kMaxIdBytes) fail(record, fmt::format("the id is over the limit of {} bytes", kMaxIdBytes));
+  record.id = id;
+  record.description = trim(line.substr(id.size()));
+  return true;
+}
+
+void Reader::read_fasta(Record& record) {
+  constexpr int kByteOrderMark = 0xEF;  // Opens a header where such files were concatenated.
+  for (int first = lines_.peek(); first >= 0 && first != '>' && first != kByteOrderMark; first = lines_.peek()) {
+    if (first == ';' || first == '#') {
+      lines_.line_in_pieces([](std::string_view /*comment*/) {});
+    } else {
+      read_bases(record);
+    }
+  }
+}
+
+void Reader::read_fastq(Record& record) {
+  std::size_t letters = 0;
+  while (lines_.peek() != '+') {
+    if (lines_.peek() < 0) fail(record, "the file is truncated: it ends before the qualities");
+    letters += read_bases(record);
+  }
+  const std::string_view repeated = first_word(trim(lines_.line(kMaxHeaderBytes).substr(1)));
+  if (!repeated.empty() && repeated != record.id) fail(record, "the '+' line names another record");
+  // Only the count tells a quality line that starts with '@' from a header.
+  std::size_t qualities = 0;
+  while (qualities < letters) {
+    if (lines_.peek() < 0) fail(record, "the file is truncated: there are fewer qualities than bases");
+    qualities += read_qualities(record);
+  }
+  if (qualities != letters) fail(record, fmt::format("the qualities do not match the {} bases in number", letters));
+}
+
+std::size_t Reader::read_bases(Record& record) {
+  std::string& bases = record.bases;
+  const std::size_t before = bases.size();
+  std::size_t gaps = 0;
+  lines_.line_in_pieces([&](std::string_view piece) {
+    // Untouched pages cost nothing, while growing a chromosome would hold it twice.
+    if (bases.size() > (64 << 20) && bases.capacity() < kMaxRecordBases) bases.reserve(kMaxRecordBases + (1 << 20));
+    std::size_t end = bases.size();
+    bases += piece;
+    if (!is_plain(piece)) {
+      for (const unsigned char byte : piece) {
+        const char base = kLetters[byte];
+        if (base == kInvalid) fail(record, why_not_dna(byte));
+        bases[end] = base;
+        end += base > kGap;
+        gaps += base == kGap;
+      }
+      bases.resize(end);
+    }
+    if (bases.size() > kMaxRecordBases) {
+      fail(record, fmt::format("it is over the limit of {} bases", with_commas(kMaxRecordBases)));
+    }
+  });
+  return bases.size() - before + gaps;
+}
+
+std::size_t Reader::read_qualities(const Record& record) {
+  const std::string_view line = trim(lines_.line(kMaxRecordBases));
+  unsigned char invalid = 0;
+  for (const char quality : line) invalid |= static_cast<unsigned char>(quality - '!') > '~' - '!';
+  if (invalid != 0) fail(record, "the qualities hold a blank or unprintable byte, or are fewer than the bases");
+  return line.size();
+}
+
+void Reader::fail(const Record& record, std::string_view cause) const {
+  const std::string id = record.id.empty() ? "" : fmt::format(" ({:.80})", record.id);
+  refuse("{}: record {}{}: {}", name_, records_read_ + 1, id, cause);
+}
+
+}  // namespace ncdseq::sequence

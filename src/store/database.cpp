@@ -1,0 +1,128 @@
+#include "ncdseq/store/database.hpp"
+
+#include "ncdseq/store/header.hpp"
+#include "ncdseq/support/sealed_file.hpp"
+
+namespace ncdseq::store {
+namespace {
+
+constexpr std::size_t kWriteBytes = 1 << 20;
+
+std::uint64_t digest_of(const Database& database) {
+  return hash_bytes(distance::name_of(database.method), database.catalogue.digest());
+}
+
+reference::Layout find_layout(const H5File& file, const std::string& path, std::uint64_t digest) {
+  const auto bytes = [&](const char* name) { return file.has(name) ? file.open(name).file_bytes() : Range{}; };
+  return {path,
+          digest,
+          bytes("packed/stamp"),
+          bytes("manifest/ranges"),
+          bytes("packed/bases"),
+          bytes("packed/odd_runs"),
+          bytes("packed/sizes"),
+          bytes("packed/model")};
+}
+
+/// HDF5 does not checksum the arrays that are mapped.
+std::string checksum_of(const reference::Layout& layout) {
+  const MappedFile file(layout.path);
+  std::uint64_t sum = 0;
+  for (const Range part : {layout.stamp, layout.bases, layout.odd_runs, layout.sizes, layout.model}) {
+    sum = hash_pair(sum, file.checksum(file.bytes().substr(std::min(part.begin, file.bytes().size()), part.size())));
+  }
+  return fmt::format("{:016x}", sum);
+}
+
+/// Gathers small writes to a flat dataset.
+template <class T>
+class Filler {
+ public:
+  explicit Filler(Dataset dataset) : dataset_(std::move(dataset)) {}
+  void add(std::span<const T> values) {
+    buffer_.insert(buffer_.end(), values.begin(), values.end());
+    if (buffer_.size() * sizeof(T) >= kWriteBytes || written_ + buffer_.size() == dataset_.rows()) {
+      dataset_.write<T>(written_, buffer_);
+      written_ += buffer_.size();
+      buffer_.clear();
+    }
+  }
+
+ private:
+  Dataset dataset_;
+  std::vector<T> buffer_;
+  std::uint64_t written_ = 0;
+};
+
+template <class T>
+Filler<T> create_filled(H5File& file, const char* name, std::uint64_t count) {
+  return Filler<T>(file.create_flat(name, type_of<T>(), count));
+}
+
+/// 0 marks a size that is still to be computed.
+void write_known_sizes(H5File& file, const reference::Assembly& assembly, const Database* earlier) {
+  const auto& segments = assembly.catalogue().segments;
+  auto sizes = create_filled<std::uint32_t>(file, "packed/sizes", reference::count_references(segments));
+  std::optional<reference::PackedReferences> old;
+  if (earlier != nullptr) old.emplace(earlier->layout);
+  for (std::size_t i = 0; i < segments.size(); ++i) {
+    if (const auto first = assembly.earlier_reference(i); first && old) {
+      sizes.add(old->sizes().subspan(*first, segments[i].count));
+      if (segments[i].count > 1) old->release(Range{*first, *first + segments[i].count});
+    } else {
+      sizes.add(std::vector<std::uint32_t>(segments[i].count));
+    }
+  }
+}
+
+}  // namespace
+
+Database open_database(const std::string& path) {
+  const H5File file(path, H5File::Access::kRead);
+  require_kind(file, Kind::kDatabase);
+  auto attributes = file.attributes("packed");
+  Database database{
+      read_provenance(file), distance::parse_method(attributes["compressor"]), read_catalogue(file), {}, true};
+  database.layout = find_layout(file, path, digest_of(database));
+  file.require(attributes["checksum"] == checksum_of(database.layout));
+  return database;
+}
+
+Database draft_database(const std::string& path, const Provenance& provenance, distance::Method method,
+                        const reference::Assembly& assembly, const Database* earlier) {
+  Database database{provenance, method, assembly.catalogue(), {}};
+  const std::uint64_t digest = digest_of(database);
+  H5File file(path, H5File::Access::kCreate);
+  write_header(file, Kind::kDatabase, provenance);
+  write_catalogue(file, database.catalogue, true);
+  file.set_attributes("packed", {{"compressor", distance::name_of(method)}});
+  create_filled<std::uint64_t>(file, "packed/stamp", 1).add({&digest, 1});
+  create_filled<reference::OddRun>(file, "packed/odd_runs", assembly.odd_runs().size()).add(assembly.odd_runs());
+  {
+    auto bases = create_filled<char>(file, "packed/bases", assembly.packed_bytes());
+    assembly.copy_bases([&](std::string_view bytes) { bases.add(bytes); });
+  }
+  write_known_sizes(file, assembly, earlier);
+  database.layout = find_layout(file, path, digest);
+  file.close();
+  return database;
+}
+
+void complete_database(Database& draft, const std::vector<Range>& ranges,
+                       const std::vector<std::string>& description_paths) {
+  {
+    H5File file(draft.layout.path, H5File::Access::kUpdate);
+    for (std::size_t i = 0; i < ranges.size(); ++i) {
+      const MappedFile description(description_paths[i]);
+      file.open("packed/sizes").write(ranges[i].begin, values_in<std::uint32_t>(sealed_content(description)));
+    }
+    file.close();
+  }
+  H5File file(draft.layout.path, H5File::Access::kUpdate);
+  draft.layout = find_layout(file, draft.layout.path, draft.layout.digest);
+  file.set_attributes("packed", {{"checksum", checksum_of(draft.layout)}});
+  file.close();
+  draft.complete = true;
+}
+
+}  // namespace ncdseq::store

@@ -1,0 +1,11 @@
+#include "ncdseq/support/hash.hpp"
+
+#include <xxhash.h>
+
+namespace ncdseq {
+
+std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed) {
+  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
+
+}  // namespace ncdseq

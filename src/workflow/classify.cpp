@@ -1,0 +1,110 @@
+#include "ncdseq/workflow/classify.hpp"
+
+#include "ncdseq/support/log.hpp"
+#include "ncdseq/support/text.hpp"
+#include "ncdseq/workflow/plan.hpp"
+#include "ncdseq/workflow/references.hpp"
+#include "workflow/classification.hpp"
+
+namespace ncdseq::workflow {
+namespace {
+
+using Settings = std::map<std::string, std::string>;
+
+Settings call_settings(const ClassifyOptions& point, distance::Method method) {
+  const neighbours::Policy policy = policy_for(point, method);
+  Settings settings{{"strand", point.both_strands ? "both" : "forward"},
+                    {"rule", neighbours::name_of(policy.rule)},
+                    {"k", std::to_string(policy.k)}};
+  if (policy.rule == neighbours::Rule::kAverage && !policy.group_by.empty()) settings["group-by"] = policy.group_by;
+  if (policy.all_ranks) settings["all-ranks"] = "true";
+  return settings;
+}
+
+/// NCD only tells sequences of like length apart.
+void warn_of_lengths(const store::Database& database, std::optional<std::uint64_t> median) {
+  constexpr std::uint64_t kFarLonger = 10;
+  const auto& catalogue = database.catalogue;
+  std::uint64_t bases = 0;
+  for (const auto& segment : catalogue.segments) bases += segment.length;
+  const std::uint64_t usual = bases / catalogue.segments.size();
+  const bool whole = catalogue.sampling.mode == reference::Mode::kWhole;
+  if (!median || *median * (whole ? kFarLonger : 2) > usual) return;
+  log::warning(
+      "the queries (median {} bases) are far shorter than the references ({} bases), so calls will be poor: rebuild "
+      "the "
+      "database with --sampling {} --fragment-length {}",
+      *median, usual, whole ? "fragments" : catalogue.sampling.settings()["sampling"], *median);
+}
+
+void run_points(cluster::Farm& farm, Run& run, const std::vector<ClassifyOptions>& points,
+                const store::Database* opened) {
+  const ClassifyOptions& first = points.front();
+  QuerySet queries(run, first.queries);
+  References references(farm, run, first.references, opened);
+  std::vector<store::Provenance> provenances;
+  bool finished = true;
+  for (const ClassifyOptions& point : points) {
+    Settings settings = references.settings(point.references.sampling);
+    settings.merge(queries.settings());
+    settings.merge(call_settings(point, references.method()));
+    finished &= run.is_finished(point.output, store::Kind::kResult, provenances.emplace_back(run.provenance(settings)));
+  }
+  if (finished) return;
+  store::Provenance identity = provenances.front();
+  for (std::size_t i = 1; i < points.size(); ++i)
+    identity.settings["grid"] += fmt::format("{:x} ", hash_bytes(pack(provenances[i].settings)));
+  run.claim(identity);
+
+  queries.survey();
+  std::deque<Outcome> outcomes;
+  const store::Database* largest = nullptr;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const store::Database& database = references.draft(points[i].references.sampling, queries.median_length());
+    outcomes.emplace_back(database, policy_for(points[i], database.method), points[i].output, provenances[i]);
+    if (largest == nullptr || database.catalogue.reference_count() > largest->catalogue.reference_count())
+      largest = &database;
+  }
+  warn_of_lengths(*largest, queries.median_length());
+  Classification classification(queries, *largest, outcomes);
+  cluster::GridJob job{largest->layout, largest->method, first.both_strands, classification.gathering()};
+  cluster::GridPlan plan = plan_grid(farm, *largest, job, queries.examples(), run.options().tuning);
+  plan.load = queries.load(plan.cutting);
+  show_plan(farm, *largest, job, plan, queries.count(),
+            classification.disk_bytes() + static_cast<double>(references.scratch_bytes()));
+  if (run.options().dry_run) return;
+
+  references.complete();
+  job.layout = largest->layout;
+  classification.open_results(run.workspace());
+  cluster::run_grid(farm, run.workspace(), job, plan, classification);
+  classification.publish_results();
+}
+
+}  // namespace
+
+neighbours::Policy policy_for(const ClassifyOptions& point, distance::Method /*method*/) {
+  neighbours::Policy policy = point.policy;
+  policy.rule = point.rule.value_or(neighbours::Rule::kNearest);
+  return policy;
+}
+
+std::string sharing_key(const ClassifyOptions& point) {
+  Settings settings = settings_of(point.references);
+  if (point.references.sampling.is_random()) {
+    settings.erase("per-class");
+    settings.erase("fraction");
+  }
+  return pack(settings, point.both_strands, point.queries.seed);
+}
+
+void classify_together(cluster::Farm& farm, const std::vector<ClassifyOptions>& points, const std::string& name,
+                       const RunOptions& run_options, const store::Database* database) {
+  Run::hold(name, run_options, [&](Run& run) { run_points(farm, run, points, database); });
+}
+
+void classify(cluster::Farm& farm, const ClassifyOptions& options, const RunOptions& run_options) {
+  classify_together(farm, {options}, options.output, run_options);
+}
+
+}  // namespace ncdseq::workflow

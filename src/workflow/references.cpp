@@ -1,0 +1,46 @@
+#include "ncdseq/workflow/references.hpp"
+
+#include "ncdseq/workflow/plan.hpp"
+
+namespace ncdseq::workflow {
+
+References::References(cluster::Farm& farm, Run& run, const ReferenceOptions& options, const store::Database* opened)
+    : options_(options), given_(opened) {
+  if (options.database.empty()) {
+    builder_.emplace(farm, run, options);
+    return;
+  }
+  if (given_ == nullptr) given_ = &read_.emplace(store::open_database(options.database));
+  require_agreement(options, *given_);
+  run.add_input({"database", options.database, given_->layout.digest});
+}
+
+std::map<std::string, std::string> References::settings(const reference::Sampling& sampling) const {
+  if (given_ != nullptr) return {{"compressor", distance::name_of(given_->method)}};
+  ReferenceOptions options = options_;
+  options.sampling = sampling;
+  return settings_of(options);
+}
+
+const store::Database& References::draft(const reference::Sampling& sampling,
+                                         std::optional<std::uint64_t> median_query_length) {
+  if (!builder_) return *given_;
+  const auto key = settings(sampling);
+  if (!built_.contains(key)) built_.emplace(key, builder_->draft(sampling, median_query_length));
+  return built_.at(key);
+}
+
+void References::complete() {
+  if (!builder_) return;
+  for (auto& entry : built_) builder_->complete(entry.second);
+}
+
+std::uint64_t References::scratch_bytes() const {
+  std::uint64_t bytes = 0;
+  for (const auto& entry : built_) bytes += database_bytes(entry.second);
+  if (built_.empty()) return bytes;
+  for (const auto& record : built_.begin()->second.catalogue.records) bytes += record.length / 4;
+  return bytes;
+}
+
+}  // namespace ncdseq::workflow
