@@ -4,7 +4,7 @@ project(ncdseq VERSION 0.1.0 DESCRIPTION "DNA classification by normalized compr
 option(NCDSEQ_TESTS "Build the unit tests and the benchmarks' programs" OFF)
 option(NCDSEQ_WERROR "Treat warnings as errors" OFF)
 option(NCDSEQ_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
-if(NOT CMAKE_BUILD_TYPE)
+if(NOT CMAKE_BUILD_TYPE AND NOT NCDSEQ_SANITIZE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -20,32 +20,28 @@ find_package(cxxopts REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 
-add_library(ncdseq_options INTERFACE)
-target_compile_features(ncdseq_options INTERFACE cxx_std_20)
-target_include_directories(ncdseq_options INTERFACE
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
-  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(ncdseq_options INTERFACE fmt::fmt)
 # Fused multiply-adds would round differently from one CPU to the next.
 add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno $<$<BOOL:${NCDSEQ_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict)  # GCC 12 misreads std::string concatenation.
 endif()
 if(NCDSEQ_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()
-
-add_subdirectory(src/distance/gzip)
 
 # Each part depends only on those before it.
 set(parts support sequence labels reference distance neighbours store cluster metrics export workflow)
 list(TRANSFORM parts REPLACE "(.+)" "src/\\1/*.cpp" OUTPUT_VARIABLE patterns)
-file(GLOB library_sources CONFIGURE_DEPENDS ${patterns})
+file(GLOB library_sources CONFIGURE_DEPENDS ${patterns} src/distance/*/*.cpp)
 add_library(ncdseq STATIC ${library_sources})
 add_library(ncdseq::ncdseq ALIAS ncdseq)
-target_link_libraries(ncdseq PUBLIC ncdseq_options PRIVATE
-  ncdseq_gzip MPI::MPI_C OpenMP::OpenMP_CXX HDF5::HDF5 LibArchive::LibArchive ZLIB::ZLIB BZip2::BZip2
+target_compile_features(ncdseq PUBLIC cxx_std_20)
+target_include_directories(ncdseq PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(ncdseq PUBLIC fmt::fmt PRIVATE
+  hwy::hwy MPI::MPI_C OpenMP::OpenMP_CXX HDF5::HDF5 LibArchive::LibArchive ZLIB::ZLIB BZip2::BZip2
   LibLZMA::LibLZMA PkgConfig::xxhash $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_compile_definitions(ncdseq PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 set_source_files_properties(src/workflow/versions.cpp PROPERTIES COMPILE_DEFINITIONS
@@ -56,6 +52,8 @@ add_executable(ncdseq_cli ${cli_sources})
 set_target_properties(ncdseq_cli PROPERTIES OUTPUT_NAME ncdseq)
 target_include_directories(ncdseq_cli SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
 target_link_libraries(ncdseq_cli PRIVATE ncdseq cxxopts::cxxopts)
+
+include(cmake/install.cmake)
 
 if(NCDSEQ_TESTS)
   enable_testing()

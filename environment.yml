@@ -1,0 +1,28 @@
+# Everything that builds and tests ncdseq, without root: micromamba create -p ./.env -f environment.yml
+name: ncdseq
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake >=3.20
+  - ninja
+  - pkg-config
+  - openmpi >=5
+  - hdf5 >=1.14 nompi*
+  - libhwy
+  - zlib
+  - bzip2
+  - liblzma-devel
+  - libarchive
+  - xxhash
+  - fmt
+  - cxxopts
+  - tomlplusplus
+  - nlohmann_json
+  - isa-l
+  - libboost-devel
+  - gtest
+  - pytest
+  - h5py

@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, and runs every test. The arguments go to CMake.
+set -euo pipefail
+# shellcheck source=jobs/setup.sh
+source "$(dirname "$0")/../jobs/setup.sh"
+
+# The quick tests that neither launch ranks nor bound memory.
+SANITIZED_TESTS=(mpi_tests/cli/test_{sequences,labels,own_files,usage}.py)
+
+install_test_tools() {
+  [[ ! -d $CONDA_FOLDER ]] || return 0
+  apt_install "${APT_BUILD_PACKAGES[@]}" libgtest-dev python3-pytest python3-h5py python3-sklearn || return 0
+  local package tools=(git file dpkg-dev zstd iproute2 python3-biom-format multiqc radiant chromium)
+  # These two enable services, which a user's machine must not be left with.
+  if [[ ${CI:-} == true ]]; then tools+=(slurm-wlm munge); fi
+  apt_install "${tools[@]}" && return
+  for package in "${tools[@]}"; do
+    apt_install "$package" || say "the tests that need $package will be skipped"
+  done
+}
+
+find_python() {
+  local python
+  for python in /usr/bin/python3 python3; do
+    [[ $python == python3 || ! -d $CONDA_FOLDER ]] || continue
+    if "$python" -c 'import pytest, h5py' 2>/dev/null; then echo "$python" && return; fi
+  done
+  say "the tests need a python3 with pytest and h5py"
+  return 1
+}
+
+install_test_tools
+set_up -DNCDSEQ_TESTS=ON "$@"
+python=$(find_python)
+export NCDSEQ=$PWD/build/ncdseq
+
+say "unit tests"
+build/unit_tests --gtest_brief=1
+say "command-line and cluster tests"
+"$python" -m pytest -q mpi_tests
+
+say "the address and undefined-behaviour sanitizers"
+cmake -S . -B build/sanitize -DNCDSEQ_TESTS=ON -DNCDSEQ_SANITIZE=ON >build/configure.log
+compile build/sanitize --target ncdseq_cli unit_tests
+build/sanitize/unit_tests --gtest_brief=1
+NCDSEQ=$PWD/build/sanitize/ncdseq "$python" -m pytest -q "${SANITIZED_TESTS[@]}"
+say "all tests passed"
