@@ -34,6 +34,8 @@ std::vector<std::string> file_keys(const std::string& path) {
   return keys;
 }
 
+}  // namespace
+
 std::optional<std::uint32_t> taxid_in(std::string_view id) {
   constexpr std::string_view kTag = "kraken:taxid|";
   if (const std::size_t tag = id.find(kTag); tag != std::string_view::npos) {
@@ -42,8 +44,6 @@ std::optional<std::uint32_t> taxid_in(std::string_view id) {
   }
   return parse_number<std::uint32_t>(id);
 }
-
-}  // namespace
 
 Labeller::Labeller(const LabelSources& sources, const std::vector<Header>& headers) {
   if (!sources.taxonomy.path.empty()) taxonomy_.emplace(sources.taxonomy);

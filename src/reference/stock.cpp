@@ -11,8 +11,6 @@
 namespace ncdseq::reference {
 namespace {
 
-constexpr const char* kIdColumn = "label";
-
 /// A record before the records are ordered and their genomes and labels numbered.
 struct Entry {
   Record record;
@@ -73,7 +71,8 @@ void StockTaker::add_scans(const std::vector<ScannedFile>& files) {
     for (std::uint32_t place = 0; place < scans[file].records.size(); ++place, ++header) {
       const ScannedRecord& record = scans[file].records[place];
       std::string why_not;
-      auto found = from_ids_ ? labels::Labelled{{{kIdColumn, {record.id}}}, ""} : labeller.find(*header, why_not);
+      auto found =
+          from_ids_ ? labels::Labelled{{{labels::kIdColumn, {record.id}}}, ""} : labeller.find(*header, why_not);
       if (record.length == 0) {
         empty.add(fmt::format("{} in {}", record.id, header->file));
       } else if (!found) {

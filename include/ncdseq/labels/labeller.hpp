@@ -27,6 +27,12 @@ struct Labelled {
   std::string genome;  ///< Empty where the record is a genome by itself.
 };
 
+/// The one label column of references that have no labels: it holds their ids.
+inline constexpr const char* kIdColumn = "label";
+
+/// The taxid that an id is, or that it holds after "kraken:taxid|".
+std::optional<std::uint32_t> taxid_in(std::string_view id);
+
 /// Finds each reference's labels: by its id, its file's name or assembly accession, a taxid in its id, or its header.
 class Labeller {
  public:
