@@ -46,5 +46,7 @@ Command merge_command();
 Command sweep_command();
 Command export_command();
 Command info_command();
+Command evaluate_command();
+Command simulate_command();
 
 }  // namespace ncdseq::cli

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ncdseq/metrics/label_index.hpp"
+#include "ncdseq/metrics/scorecard.hpp"
+#include "ncdseq/store/result.hpp"
+
+namespace ncdseq::metrics {
+
+/// A truth table, and a taxonomy for taxids in the table or in the queries' ids. Either may be empty.
+struct TruthSources {
+  std::string table;
+  std::string taxonomy;
+
+  [[nodiscard]] bool empty() const { return table.empty() && taxonomy.empty(); }
+};
+
+enum class PeerFormat { kKraken, kMmseqsTaxonomy, kM8 };
+inline constexpr auto kPeerFormatNames = std::to_array<std::string_view>({"kraken", "mmseqs-taxonomy", "m8"});
+
+/// Another program's calls.
+struct PeerOutput {
+  std::string path;
+  std::optional<PeerFormat> format;  ///< Otherwise told from its first line.
+  std::string labels;                ///< Of its taxids or targets, where the taxonomy does not give them.
+};
+
+/// Reads a truth once, and scores any number of files against it: one scorecard for each label column in both.
+class Evaluator {
+ public:
+  /// Keeps only `columns` of the truth, if any are named.
+  explicit Evaluator(const TruthSources& sources, const std::vector<std::string>& columns = {});
+  Evaluator(const Evaluator&) = delete;
+
+  std::vector<Scorecard> score(const store::ResultReader& result, double min_confidence);
+  std::vector<Scorecard> score(const PeerOutput& peer);
+
+ private:
+  [[nodiscard]] const labels::Taxonomy* taxonomy() const { return taxonomy_ ? &*taxonomy_ : nullptr; }
+
+  std::optional<labels::Taxonomy> taxonomy_;
+  LabelIndex truth_;
+};
+
+/// Scores `calls.path`, which may also be a result.
+std::vector<Scorecard> evaluate_file(const PeerOutput& calls, const TruthSources& truth, double min_confidence);
+
+}  // namespace ncdseq::metrics

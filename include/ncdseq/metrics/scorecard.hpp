@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace ncdseq::metrics {
+
+/// Counts the calls of one label column against the truth. Its size does not grow with the number of queries.
+class Scorecard {
+ public:
+  /// A name's number. The empty name, for no call or a truth that is not known, is `kNoClass`.
+  using ClassId = std::uint32_t;
+  static constexpr ClassId kNoClass = 0;
+
+  /// Confidences are counted to the four decimals that the calls table shows.
+  static constexpr std::uint32_t kLevels = 10'000;
+
+  struct Pair {
+    ClassId truth;
+    ClassId called;
+    std::uint64_t queries;
+  };
+
+  /// The calls of one class with a confidence of `level / kLevels`.
+  struct Step {
+    ClassId called;
+    std::uint32_t level;
+    std::uint64_t right;
+    std::uint64_t wrong;
+  };
+
+  explicit Scorecard(std::string label) : label_(std::move(label)) { class_id(""); }
+
+  /// A query whose truth is not known is not scored. A confidence of NaN ranks as 1.
+  void add(std::string_view truth, std::string_view called, float confidence);
+  void add(ClassId truth, ClassId called, float confidence);
+  ClassId class_id(std::string_view name);
+
+  /// Takes the predicted composition from these amounts, which cover all queries added, instead of from the calls.
+  void set_amounts(const std::map<std::string, double>& amounts);
+
+  [[nodiscard]] const std::string& label() const { return label_; }
+  /// By ClassId.
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+  [[nodiscard]] bool has_confidences() const { return has_confidences_; }
+  /// The confusion matrix's filled cells, sorted by their names.
+  [[nodiscard]] std::vector<Pair> confusion() const;
+  /// By class, and within it by falling confidence.
+  [[nodiscard]] std::vector<Step> steps() const;
+  /// How much of each class is predicted among the queries with a known truth.
+  [[nodiscard]] std::vector<double> predicted_amounts() const;
+
+ private:
+  struct Outcomes {
+    std::uint64_t right = 0;
+    std::uint64_t wrong = 0;
+  };
+
+  std::string label_;
+  std::vector<std::string> names_;
+  std::map<std::string, ClassId, std::less<>> class_ids_;
+  std::unordered_map<std::uint64_t, std::uint64_t> pairs_;
+  std::unordered_map<std::uint64_t, Outcomes> steps_;
+  std::optional<std::map<ClassId, double>> amounts_;
+  bool has_confidences_ = false;
+};
+
+}  // namespace ncdseq::metrics

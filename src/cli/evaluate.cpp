@@ -1,0 +1,45 @@
+#include "cli/scoring_options.hpp"
+#include "ncdseq/metrics/tables.hpp"
+#include "ncdseq/support/text.hpp"
+
+namespace ncdseq::cli {
+namespace {
+
+void run(const Arguments& arguments, cluster::Farm& /*farm*/) {
+  const metrics::TruthSources truth = truth_sources(arguments);
+  if (truth.empty()) refuse("--truth is missing: give it, or --taxonomy if the queries' ids are taxids");
+  metrics::PeerOutput calls{arguments.operands[0], std::nullopt, arguments.text("labels")};
+  if (arguments.has("from"))
+    calls.format =
+        static_cast<metrics::PeerFormat>(choose("--from", arguments.text("from"), metrics::kPeerFormatNames));
+  const auto kind =
+      static_cast<metrics::TableKind>(choose("--table", arguments.text("table", "summary"), metrics::kTableNames));
+  metrics::Bootstrap bootstrap;
+  bootstrap.resamples = arguments.count("bootstrap", 0, 1'000'000).value_or(bootstrap.resamples);
+  bootstrap.seed = arguments.count("seed", 0).value_or(bootstrap.seed);
+  const auto cards = metrics::evaluate_file(calls, truth, scored_confidence(arguments));
+  write_table(metrics::make_table(kind, cards, bootstrap), arguments);
+}
+
+}  // namespace
+
+Command evaluate_command() {
+  return {"evaluate",
+          "FILE",
+          "score a result, or Kraken2's or MMseqs2's output, against the truth",
+          "ncdseq evaluate result.h5 --truth truth.tsv",
+          {{"Scoring",
+            {truth_option(),
+             taxonomy_option(),
+             scored_confidence_option(),
+             {"table", "NAME", "summary (default), classes, confusion or calibration"},
+             {"bootstrap", "N", "resamples for the 95% intervals (default 200); 0 leaves them out"},
+             {"seed", "N", "for the resamples (default 1)"}}},
+           {"Other programs' output",
+            {{"from", "NAME", "kraken, mmseqs-taxonomy or m8 (default: told from the content)"},
+             {"labels", "FILE", "labels of its targets or taxids: a table, or an ncdseq database"}}},
+           table_output_group()},
+          run};
+}
+
+}  // namespace ncdseq::cli

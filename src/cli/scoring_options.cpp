@@ -1,0 +1,37 @@
+#include "cli/scoring_options.hpp"
+
+#include "cli/output_path.hpp"
+#include "ncdseq/support/text.hpp"
+
+namespace ncdseq::cli {
+
+Option truth_option() { return {"truth", "TABLE", "the queries' true labels, in any form that --labels takes"}; }
+
+Option taxonomy_option() {
+  return {"taxonomy", "PATH", "an NCBI taxdump, for taxids in the tables or in the sequences' ids"};
+}
+
+Option scored_confidence_option() {
+  return {"min-confidence", "P", "score calls with less confidence as no call (default 0: every best guess)"};
+}
+
+OptionGroup table_output_group() {
+  return {"Output",
+          {{"format", "NAME", "tsv (default) or json"}, {"output", "FILE", "instead of standard output", 'o'}}};
+}
+
+metrics::TruthSources truth_sources(const Arguments& arguments) {
+  return {arguments.text("truth"), arguments.text("taxonomy")};
+}
+
+double scored_confidence(const Arguments& arguments) { return arguments.number("min-confidence", 0, 1).value_or(0); }
+
+void write_table(const metrics::Table& table, const Arguments& arguments) {
+  constexpr auto kFormats = std::to_array<std::string_view>({"tsv", "json"});
+  const bool json = kFormats[choose("--format", arguments.text("format", "tsv"), kFormats)] == "json";
+  TextOutput out(output_path(arguments));
+  json ? metrics::write_json(table, out) : metrics::write_tsv(table, out);
+  out.finish();
+}
+
+}  // namespace ncdseq::cli

@@ -1,0 +1,23 @@
+#pragma once
+
+// The options of the commands that score calls against a truth, and their reading.
+
+#include "cli/command.hpp"
+#include "ncdseq/metrics/evaluate.hpp"
+#include "ncdseq/metrics/table.hpp"
+
+namespace ncdseq::cli {
+
+Option truth_option();
+Option taxonomy_option();
+/// Without it, best guesses are scored.
+Option scored_confidence_option();
+/// --format and --output.
+OptionGroup table_output_group();
+
+metrics::TruthSources truth_sources(const Arguments& arguments);
+double scored_confidence(const Arguments& arguments);
+/// Writes as `table_output_group` asks.
+void write_table(const metrics::Table& table, const Arguments& arguments);
+
+}  // namespace ncdseq::cli

@@ -1,0 +1,74 @@
+#include "ncdseq/metrics/evaluate.hpp"
+
+#include "metrics/judge.hpp"
+#include "metrics/peer_calls.hpp"
+#include "ncdseq/metrics/abundance.hpp"
+#include "ncdseq/sequence/files.hpp"
+#include "ncdseq/support/log.hpp"
+#include "ncdseq/support/text.hpp"
+
+namespace ncdseq::metrics {
+namespace {
+
+std::optional<labels::Taxonomy> read_taxonomy(const std::string& path) {
+  return path.empty() ? std::nullopt : std::optional(labels::Taxonomy(path));
+}
+
+}  // namespace
+
+Evaluator::Evaluator(const TruthSources& sources, const std::vector<std::string>& columns)
+    : taxonomy_(read_taxonomy(sources.taxonomy)), truth_(sources.table, taxonomy(), columns) {}
+
+std::vector<Scorecard> Evaluator::score(const store::ResultReader& result, double min_confidence) {
+  const labels::Labels& labels = result.catalogue().labels;
+  const std::size_t width = labels.columns.size();
+  std::vector<std::string> file_stems;
+  for (const auto& file : result.query_files()) file_stems.push_back(sequence::file_stem(file.path));
+  Judge judge(truth_, labels, result.path());
+  result.for_each({.hits = false}, [&](neighbours::Rows& rows) {
+    rows.withhold_below(min_confidence);
+    for (std::size_t query = 0; query < rows.size(); ++query) {
+      judge.add(rows.ids[query], file_stems[rows.files[query]], std::span(rows.calls).subspan(query * width, width),
+                std::span(rows.confidences).subspan(query * width, width));
+    }
+  });
+  auto cards = std::move(judge).finish(labels.columns, false);
+  const Abundances abundances = estimate_abundances(result, {.min_confidence = min_confidence});
+  for (Scorecard& card : cards)
+    card.set_amounts(abundances.by_name(labels, labels.require_column(card.label(), "--truth")));
+  return cards;
+}
+
+std::vector<Scorecard> Evaluator::score(const PeerOutput& peer) {
+  LabelIndex targets(peer.labels, taxonomy());
+  Judge judge(truth_, targets.labels(), peer.path);
+  Examples unlabelled;
+  std::uint64_t labelled = 0;
+  const PeerFormat format = read_peer_calls(peer, [&](const std::string& id, std::string_view target) {
+    if (target.empty()) return judge.add(id, "", {}, {});
+    const std::uint32_t entry = targets.find(target);
+    const auto row = entry != LabelIndex::kNoEntry ? targets.entries()[entry].row : targets.row_of_taxid(target);
+    row ? void(++labelled) : unlabelled.add(std::string(target));
+    judge.add(id, "", row ? targets.labels().row(*row) : std::span<const labels::TaxonId>(), {});
+  });
+  if (unlabelled.count() > 0 && labelled == 0) {
+    refuse("{}: none of its {} calls has labels ({}): give the --taxonomy of its taxids or the --labels of its targets",
+           peer.path, with_commas(unlabelled.count()), unlabelled.list());
+  }
+  if (unlabelled.count() > 0) {
+    log::warning("{}: {} calls are not in {}, and count as no call: {}", peer.path, with_commas(unlabelled.count()),
+                 targets.name(), unlabelled.list());
+  }
+  // A rank that a taxonomy could have given is scored even if no call reached it.
+  return std::move(judge).finish(peer.labels.empty() ? targets.labels().columns : targets.columns(),
+                                 format != PeerFormat::kKraken);
+}
+
+std::vector<Scorecard> evaluate_file(const PeerOutput& calls, const TruthSources& truth, double min_confidence) {
+  if (calls.format || is_stream(calls.path) || !store::is_hdf5(calls.path)) return Evaluator(truth).score(calls);
+  if (!calls.labels.empty()) refuse("--labels is for another program's output: {} holds its own", calls.path);
+  const store::ResultReader result(calls.path);
+  return Evaluator(truth, result.catalogue().labels.columns).score(result, min_confidence);
+}
+
+}  // namespace ncdseq::metrics

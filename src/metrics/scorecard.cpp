@@ -1,0 +1,82 @@
+#include "ncdseq/metrics/scorecard.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <tuple>
+
+namespace ncdseq::metrics {
+namespace {
+
+std::uint64_t key_of(std::uint32_t high, std::uint32_t low) { return std::uint64_t{high} << 32 | low; }
+std::uint32_t high_half(std::uint64_t key) { return key >> 32; }
+std::uint32_t low_half(std::uint64_t key) { return static_cast<std::uint32_t>(key); }
+
+}  // namespace
+
+Scorecard::ClassId Scorecard::class_id(std::string_view name) {
+  if (const auto known = class_ids_.find(name); known != class_ids_.end()) return known->second;
+  names_.emplace_back(name);
+  return class_ids_[names_.back()] = names_.size() - 1;
+}
+
+void Scorecard::add(std::string_view truth, std::string_view called, float confidence) {
+  const ClassId true_class = class_id(truth);
+  add(true_class, class_id(called), confidence);
+}
+
+void Scorecard::add(ClassId truth, ClassId called, float confidence) {
+  ++pairs_[key_of(truth, called)];
+  if (truth == kNoClass || called == kNoClass) return;
+  has_confidences_ |= !std::isnan(confidence);
+  const double score = std::isnan(confidence) ? 1 : std::clamp(confidence, 0.0F, 1.0F);
+  Outcomes& outcomes = steps_[key_of(called, std::lrint(score * kLevels))];
+  ++(truth == called ? outcomes.right : outcomes.wrong);
+}
+
+void Scorecard::set_amounts(const std::map<std::string, double>& amounts) {
+  amounts_.emplace();
+  for (const auto& [name, amount] : amounts) (*amounts_)[class_id(name)] = amount;
+}
+
+std::vector<Scorecard::Pair> Scorecard::confusion() const {
+  std::vector<Pair> cells;
+  for (const auto& [key, queries] : pairs_) {
+    if (high_half(key) != kNoClass) cells.push_back({high_half(key), low_half(key), queries});
+  }
+  std::vector<ClassId> place_by_name(names_.size());
+  ClassId place = 0;
+  for (const auto& named : class_ids_) place_by_name[named.second] = place++;
+  const auto order = [&](const Pair& cell) { return key_of(place_by_name[cell.truth], place_by_name[cell.called]); };
+  std::sort(cells.begin(), cells.end(), [&](const Pair& a, const Pair& b) { return order(a) < order(b); });
+  return cells;
+}
+
+std::vector<Scorecard::Step> Scorecard::steps() const {
+  std::vector<Step> steps;
+  steps.reserve(steps_.size());
+  for (const auto& [key, outcomes] : steps_)
+    steps.push_back({high_half(key), low_half(key), outcomes.right, outcomes.wrong});
+  std::sort(steps.begin(), steps.end(),
+            [](const Step& a, const Step& b) { return std::tie(a.called, b.level) < std::tie(b.called, a.level); });
+  return steps;
+}
+
+std::vector<double> Scorecard::predicted_amounts() const {
+  std::vector<double> scored(names_.size());
+  std::vector<double> all(names_.size());
+  for (const auto& [key, queries] : pairs_) {
+    all[low_half(key)] += static_cast<double>(queries);
+    if (high_half(key) != kNoClass) scored[low_half(key)] += static_cast<double>(queries);
+  }
+  std::vector<double> amounts = amounts_ ? std::vector<double>(names_.size()) : scored;
+  if (amounts_ && !pairs_.empty()) {
+    // An amount covers all queries, so it shrinks by the part of its calls whose truth is not known.
+    const double overall = std::reduce(scored.begin(), scored.end()) / std::reduce(all.begin(), all.end());
+    for (const auto& [id, amount] : *amounts_) amounts[id] = amount * (all[id] > 0 ? scored[id] / all[id] : overall);
+  }
+  amounts[kNoClass] = 0;
+  return amounts;
+}
+
+}  // namespace ncdseq::metrics

@@ -1,0 +1,89 @@
+#include "ncdseq/metrics/truth.hpp"
+
+#include "ncdseq/support/log.hpp"
+#include "ncdseq/support/text.hpp"
+
+namespace ncdseq::metrics {
+namespace {
+
+constexpr std::uint32_t kNoEntry = LabelIndex::kNoEntry;
+/// Marks a repeated id whose lines all agree, so that any number of queries may have it.
+constexpr std::uint32_t kAnyEntry = kNoEntry - 1;
+
+}  // namespace
+
+TruthMatcher::TruthMatcher(LabelIndex& truth, std::string queries_name)
+    : truth_(truth), queries_name_(std::move(queries_name)), taken_(truth.entries().size()) {}
+
+bool TruthMatcher::namesakes_agree(std::uint32_t entry) const {
+  const auto& entries = truth_.entries();
+  for (std::uint32_t other = entry; other != kNoEntry; other = entries[other].next_namesake) {
+    if (entries[other].row != entries[entry].row) return false;
+  }
+  return true;
+}
+
+std::optional<std::uint32_t> TruthMatcher::take(std::string_view id) {
+  const auto& entries = truth_.entries();
+  std::uint32_t entry = truth_.find(id);
+  if (entry == kNoEntry) return std::nullopt;
+  if (entries[entry].next_namesake != kNoEntry) {
+    const auto [found, is_new] = next_of_id_.try_emplace(entry, entry);
+    std::uint32_t& next = found->second;
+    if (is_new && namesakes_agree(entry)) {
+      next = kAnyEntry;
+      for (std::uint32_t other = entry; other != kNoEntry; other = entries[other].next_namesake) taken_[other] = true;
+    }
+    if (next == kNoEntry)
+      refuse("{}: '{}' has rows with different labels, and more queries than rows", truth_.name(), id);
+    if (next != kAnyEntry) entry = std::exchange(next, entries[next].next_namesake);
+  }
+  taken_[entry] = true;
+  return entries[entry].row;
+}
+
+std::optional<std::uint32_t> TruthMatcher::match(const std::string& id, const std::string& file_stem) {
+  auto row = take(id);
+  if (!row && (row = take(id + "/1"))) take(id + "/2");
+  if (!row && (id.ends_with("/1") || id.ends_with("/2"))) row = take(id.substr(0, id.size() - 2));
+  if (!row) row = truth_.row_of_taxid(id);
+  if (!row && !file_stem.empty()) row = take(file_stem);
+  row ? void(++matched_) : unmatched_.add(id);
+  return row;
+}
+
+std::vector<std::uint32_t> TruthMatcher::rows_left() const {
+  std::vector<std::uint32_t> rows;
+  for (std::size_t entry = 0; entry < taken_.size(); ++entry) {
+    if (!taken_[entry]) rows.push_back(truth_.entries()[entry].row);
+  }
+  return rows;
+}
+
+void TruthMatcher::report(std::string_view fate_of_rest) const {
+  for (const auto& [first, next] : next_of_id_) {
+    if (next != kNoEntry && next != kAnyEntry) {
+      refuse("{}: '{}' has rows with different labels, and fewer queries than rows", truth_.name(),
+             truth_.describe(first));
+    }
+  }
+  Examples left;
+  for (std::size_t entry = 0; entry < taken_.size(); ++entry) {
+    if (!taken_[entry]) left.add(truth_.describe(entry));
+  }
+  if (matched_ == 0 && unmatched_.count() > 0) {
+    const std::string its_ids = fmt::format("; its {} ids are {}", with_commas(left.count()), left.list());
+    refuse("{} matches none of the {} queries of {}, which are {}{}", truth_.name(), with_commas(unmatched_.count()),
+           queries_name_, unmatched_.list(), left.count() > 0 ? its_ids : "");
+  }
+  if (unmatched_.count() > 0) {
+    log::warning("{} of the {} queries of {} are not in {}, and are not scored: {}", with_commas(unmatched_.count()),
+                 with_commas(matched_ + unmatched_.count()), queries_name_, truth_.name(), unmatched_.list());
+  }
+  if (left.count() > 0) {
+    log::warning("{} of the {} rows of {} match no query of {}, and {}: {}", with_commas(left.count()),
+                 with_commas(taken_.size()), truth_.name(), queries_name_, fate_of_rest, left.list());
+  }
+}
+
+}  // namespace ncdseq::metrics
