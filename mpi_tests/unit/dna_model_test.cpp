@@ -1,0 +1,297 @@
+#include "ncdseq/distance/dna_model.hpp"
+
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
+
+#include <algorithm>
+#include <random>
+#include <stdexcept>
+#include <string>
+
+#include "distance/dna/context_model.hpp"
+#include "distance/dna/sketches.hpp"
+
+namespace ncdseq::distance::dna {
+namespace {
+
+using Texts = std::vector<std::string>;
+using Random = std::mt19937;
+
+std::string random_bases(Random& random, std::size_t length) {
+  std::string bases(length, 'A');
+  for (char& base : bases) base = "ACGT"[random() % 4];
+  return bases;
+}
+
+std::string codon_text(std::size_t codon) { return {"ACGT"[codon / 16], "ACGT"[codon / 4 % 4], "ACGT"[codon % 4]}; }
+
+/// Genes and spacers. Each `taste` prefers its own half of the codons.
+std::string random_genome(Random& random, std::size_t length, unsigned taste) {
+  const std::uint64_t preferred = std::mt19937_64(taste)();
+  std::string genome;
+  while (genome.size() < length) {
+    for (int codons = 0; codons < 300;) {
+      const std::size_t codon = random() % kCodons;
+      if (kResidueOfCodon[codon] == kStop || ((preferred >> codon & 1) == 0 && random() % 3 != 0)) continue;
+      genome += codon_text(codon);
+      ++codons;
+    }
+    genome += "TAA" + random_bases(random, 60);
+  }
+  return genome.substr(0, length);
+}
+
+std::string reverse_complement(std::string bases) {
+  std::reverse(bases.begin(), bases.end());
+  for (char& base : bases) base = "TGCA"[std::string_view("ACGT").find(base)];
+  return bases;
+}
+
+/// The same protein, with the last base of each codon changed wherever the genetic code allows.
+std::string recode(std::string gene) {
+  for (std::size_t at = 0; at + 3 <= gene.size(); at += 3) {
+    std::size_t codon = 0;
+    while (codon_text(codon) != gene.substr(at, 3)) ++codon;
+    if (kResidueOfCodon[codon ^ 2] == kResidueOfCodon[codon]) gene.replace(at, 3, codon_text(codon ^ 2));
+  }
+  return gene;
+}
+
+std::vector<std::string_view> views(const Texts& texts) { return {texts.begin(), texts.end()}; }
+
+struct Scores {
+  std::vector<std::int64_t> units;
+  std::vector<std::uint8_t> reversed;
+  bool operator==(const Scores&) const = default;
+
+  // For a single query:
+  [[nodiscard]] std::size_t best() const { return std::min_element(units.begin(), units.end()) - units.begin(); }
+  [[nodiscard]] double bits(std::size_t reference) const { return 1.0 * units[reference] / kUnitsPerBit; }
+  [[nodiscard]] double lead_bits() const {
+    std::vector<std::int64_t> sorted = units;
+    std::sort(sorted.begin(), sorted.end());
+    return 1.0 * (sorted[1] - sorted[0]) / kUnitsPerBit;
+  }
+};
+
+Scores score(std::span<const std::byte> part, const Texts& queries, bool both_strands = true) {
+  Scorer scorer;
+  scorer.load(part);
+  const std::size_t pairs = scorer.references() * queries.size();
+  Scores scores{std::vector<std::int64_t>(pairs, -1), std::vector<std::uint8_t>(pairs, 2)};
+  scorer.code_lengths(views(queries), both_strands, scores.units, scores.reversed);
+  return scores;
+}
+
+template <class Check>
+void on_each_instruction_set(Check check) {
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    SCOPED_TRACE(hwy::TargetName(target));
+    hwy::SetSupportedTargetsForTest(target);
+    check();
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+/// Two large genomes, and enough small ones of several sizes to fill more than one tile.
+class DnaModel : public testing::Test {
+ protected:
+  static void SetUpTestSuite() {
+    Random random(1);
+    genomes = {random_genome(random, 210'000, 0), random_genome(random, 205'000, 1)};
+    for (unsigned i = 2; i < 80; ++i) genomes.push_back(random_genome(random, i < 8 ? 4000 * i : 1200 + 20 * i, i));
+    part = train_part(views(genomes), ReferenceKind::kGenomes, 1);
+  }
+
+  Texts mixed_queries() {
+    Texts queries = {"", "A", std::string(200, 'N'), std::string(90, 'G'), genomes[0].substr(1000, 9000)};
+    for (std::size_t i = 0; i < 70; ++i) {
+      std::string read = genomes[i % 10].substr(3 * (random() % 300), 30 + random() % 200);
+      if (i % 3 == 0) read = recode(read);
+      if (i % 2 == 0) read = reverse_complement(read);
+      if (i % 5 == 0) read[random() % read.size()] = 'R';
+      queries.push_back(read);
+    }
+    return queries;
+  }
+
+  static inline Texts genomes;
+  static inline std::vector<std::byte> part;
+  Random random{2};
+};
+
+std::int32_t cheapest_path(const Part& part, const ContextTile& tile, std::size_t column,
+                           std::span<const FrameWords> steps) {
+  const auto entry_cost = [&](int state) {
+    return (state < 6 ? tile.coding_entry_cost : tile.noncoding_entry_cost)[column];
+  };
+  std::array<std::int32_t, 7> totals{};
+  for (int state = 0; state < 7; ++state) totals[state] = entry_cost(state);
+  for (std::size_t step = 0; step < steps.size(); ++step) {
+    const std::int32_t best = std::ranges::min(totals);
+    for (int state = 0; state < 7; ++state) {
+      if (step % kBlockSteps == 0) totals[state] = std::min(totals[state], best + kSwitchCost + entry_cost(state));
+      const std::size_t row = state < 6 ? steps[step][state] % tile.words : tile.words + steps[step][1] % tile.words;
+      totals[state] += part.context_rows[tile.first_row + row][column];
+    }
+  }
+  return std::ranges::min(totals);
+}
+
+TEST_F(DnaModel, ContextKernelMatchesAPlainViterbi) {
+  const Part arrays = view_part(part);
+  for (const std::size_t length : {1, 14, 15, 1365}) {
+    std::vector<FrameWords> steps(length);
+    for (FrameWords& step : steps) std::ranges::generate(step, [&] { return random() % (1U << (2 * kWordBases)); });
+    for (const ContextTile& tile : arrays.context_tiles) {
+      std::vector<std::int32_t> expected;
+      for (std::size_t column = 0; column < tile.columns; ++column)
+        expected.push_back(cheapest_path(arrays, tile, column, steps));
+      on_each_instruction_set([&] {
+        std::vector<std::int32_t> costs(kRowBytes);
+        cost_of_steps(tile, arrays.context_rows.data(), steps, steps, costs.data());
+        costs.resize(tile.columns);
+        EXPECT_EQ(costs, expected);
+      });
+    }
+  }
+}
+
+TEST_F(DnaModel, SketchKernelMatchesScoringTheGenesThemselves) {
+  const Part arrays = view_part(part);
+  std::vector<LetterScores> profile(40);
+  for (LetterScores& scores : profile) scores = kLetterScores[random() % (kAminoAcids + 1)];
+  const auto entries = static_cast<std::uint32_t>(arrays.residue_seeds.entries.size());
+  const std::vector<Probe> probes = {{5, 0, 3, 4, -60}, {9, 0, 7, 3001, 0}, {20, 0, entries - 999, entries, -5}};
+
+  std::vector<std::uint32_t> expected;
+  for (const Probe& probe : probes) {
+    for (std::uint32_t entry = probe.first_entry; entry < probe.end_entry; ++entry) {
+      int total = 0;
+      for (std::size_t i = 0; i < kSketchResidues; ++i) {
+        const std::uint8_t residue = arrays.residues[arrays.residue_seeds.entries[entry] - kSketchLead + i];
+        total += profile[probe.position - kSketchLead + i][kSketchLetter[residue]] - kLetterScoreOffset;
+      }
+      if (total >= probe.min_score) expected.push_back(entry);
+    }
+  }
+  ASSERT_GT(expected.size(), 20U);
+  on_each_instruction_set([&] {
+    std::vector<SeedHit> hits;
+    screen_sketches(arrays, profile.data(), probes, hits);
+    EXPECT_TRUE(std::ranges::equal(hits, expected, {}, &SeedHit::entry));
+  });
+}
+
+TEST_F(DnaModel, IsTheSameForAnyThreadsBatchAndInstructionSet) {
+  EXPECT_TRUE(train_part(views(genomes), ReferenceKind::kGenomes, 3) == part);
+  const Texts queries = mixed_queries();
+  const Scores together = score(part, queries);
+  on_each_instruction_set([&] { EXPECT_TRUE(score(part, queries) == together); });
+  for (std::size_t query = 0; query < queries.size(); ++query) {
+    const Scores alone = score(part, {queries[query]});
+    for (std::size_t reference = 0; reference < genomes.size(); ++reference) {
+      ASSERT_EQ(alone.units[reference], together.units[reference * queries.size() + query]);
+      ASSERT_EQ(alone.reversed[reference], together.reversed[reference * queries.size() + query]);
+    }
+  }
+}
+
+TEST_F(DnaModel, RecognisesCodonUsageOnEitherStrand) {
+  for (const unsigned taste : {0, 1, 5}) {
+    const std::string unseen = random_genome(random, 1500, taste);
+    EXPECT_EQ(score(part, {unseen}).best(), taste);
+    EXPECT_EQ(score(part, {reverse_complement(unseen)}).best(), taste);
+  }
+}
+
+TEST_F(DnaModel, FindsCopiesOfBasesAndTheirStrand) {
+  const Texts references = {random_bases(random, 20'000), random_bases(random, 20'000), random_bases(random, 20'000)};
+  const auto noncoding = train_part(views(references), ReferenceKind::kGenomes, 1);
+  std::string read = references[1].substr(7000, 126);
+  for (const std::size_t at : {30, 70, 100}) read[at] = read[at] == 'A' ? 'C' : 'A';
+  for (const bool reversed : {false, true}) {
+    const Texts query = {reversed ? reverse_complement(read) : read};
+    const Scores scores = score(noncoding, query);
+    EXPECT_EQ(scores.best(), 1U);
+    EXPECT_GT(scores.lead_bits(), 100);
+    EXPECT_EQ(scores.reversed[1], reversed ? 1 : 0);
+    EXPECT_EQ(score(noncoding, query, false).bits(1) > scores.bits(1) + 80, reversed);
+  }
+}
+
+TEST_F(DnaModel, FindsCopiesOfProteinAndSumsThemAlongAContig) {
+  // The same taste as the source's, so that only the copy tells them apart.
+  const Texts references = {genomes[0], random_genome(random, genomes[0].size(), 0)};
+  const auto twins = train_part(views(references), ReferenceKind::kGenomes, 1);
+  const auto gene = [&](std::size_t index) { return recode(genomes[0].substr(963 * index + 90, 240)); };
+  const Scores one = score(twins, {reverse_complement(gene(3))});
+  EXPECT_EQ(one.best(), 0U);
+  EXPECT_EQ(one.reversed[0], 1);
+  EXPECT_GT(one.lead_bits(), 70);
+  const Scores three = score(twins, {gene(3) + "TAA" + gene(90) + "TAA" + gene(40)});
+  EXPECT_EQ(three.best(), 0U);
+  EXPECT_GT(three.lead_bits(), 2 * one.lead_bits());
+}
+
+TEST_F(DnaModel, RanksGenesByLikenessAcrossGaps) {
+  const std::string gene = genomes[0].substr(0, 900);
+  std::string gapped = gene;
+  for (const std::size_t at : {700, 450, 200}) gapped.erase(at, 2);
+  const Texts genes = {genomes[1].substr(0, 900), recode(gene), gapped, gene};
+  const Scores scores = score(train_part(views(genes), ReferenceKind::kGenes, 1), {gene});
+  for (std::size_t i = 1; i < genes.size(); ++i) EXPECT_LT(scores.units[i], scores.units[i - 1]);
+  EXPECT_LT(scores.bits(2), 100);
+  EXPECT_GT(scores.bits(3), 0);
+}
+
+TEST_F(DnaModel, RepeatsAndRandomBasesFavourNoReference) {
+  const auto repeat = [](const std::string& unit, std::size_t length) {
+    std::string text;
+    while (text.size() < length) text += unit;
+    return text;
+  };
+  Texts references(genomes.begin(), genomes.begin() + 4);
+  const Texts repeats = {repeat("G", 300), repeat("CA", 300), repeat("CAG", 300), repeat("TTAGGGC", 300)};
+  for (const std::string& text : repeats) references[2] += text;
+  const auto with_repeats = train_part(views(references), ReferenceKind::kGenomes, 1);
+  for (const std::string& text : repeats) EXPECT_EQ(score(with_repeats, {text}).lead_bits(), 0) << text;
+  EXPECT_LT(score(with_repeats, {random_bases(random, 4000)}).lead_bits(), temperature(4000));
+}
+
+TEST_F(DnaModel, UnknownBasesCostTwoBits) {
+  for (const std::string& query : Texts{"", "ACGT", "RYKMSWBDHVN", std::string(10'000, 'N')}) {
+    const std::vector<std::int64_t> plain(genomes.size(), 2 * kUnitsPerBit * std::ssize(query));
+    EXPECT_EQ(score(part, {query}).units, plain);
+  }
+}
+
+TEST_F(DnaModel, TakesEmptyAndTinyReferences) {
+  const Texts references = {"", "A", "NNNNNNNNNNNNNNNNNNNN", "ATGGCA", genomes[0].substr(1000, 60)};
+  const auto tiny = train_part(views(references), ReferenceKind::kGenes, 2);
+  EXPECT_EQ(score(tiny, {references.back()}).best(), 4U);
+  EXPECT_GE(std::ranges::min(score(tiny, mixed_queries()).units), 0);
+  EXPECT_TRUE(score(train_part({}, ReferenceKind::kGenes, 1), {"ACGT"}).units.empty());
+}
+
+TEST_F(DnaModel, RefusesForeignPartsAndShortOutput) {
+  Scorer scorer;
+  EXPECT_THROW(scorer.load({}), std::invalid_argument);
+  EXPECT_THROW(scorer.load(std::span(part).first(part.size() - kRowBytes)), std::invalid_argument);
+  EXPECT_THROW(scorer.load(std::vector<std::byte>(part.size())), std::invalid_argument);
+  scorer.load(part);
+  EXPECT_THROW(scorer.code_lengths(views(genomes), true, {}, {}), std::invalid_argument);
+}
+
+TEST(DnaParts, AreCutByBasesAndByCount) {
+  using Lengths = std::vector<std::uint64_t>;
+  using Ends = std::vector<std::size_t>;
+  EXPECT_EQ(part_ends({}), Ends{});
+  EXPECT_EQ(part_ends(Lengths{3'000'000'000, 60'000'000, 40'000'000, 60'000'000}), (Ends{1, 3, 4}));
+  EXPECT_EQ(part_ends(Lengths(20'000, 1000)), (Ends{16'384, 20'000}));
+  EXPECT_EQ(reference_kind(Lengths{1500, 1500, 4000, 6000}), ReferenceKind::kGenes);
+  EXPECT_EQ(reference_kind(Lengths{2000, 2000, 2000, 30'000}), ReferenceKind::kGenomes);
+}
+
+}  // namespace
+}  // namespace ncdseq::distance::dna

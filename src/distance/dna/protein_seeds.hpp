@@ -1,0 +1,87 @@
+#pragma once
+
+// Seeds of translated genes.
+//
+// A seed is a number of bits, not of residues. Similar amino acids share a code, which is shorter the more common
+// they are, and a seed is the first bits of the codes at spaced positions. So every seed is about as rare as any other:
+// no time goes to crowded buckets, and a few rare residues are enough to find a copy.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "distance/dna/alphabet.hpp"
+#include "distance/dna/open_frames.hpp"
+#include "distance/dna/part.hpp"
+
+namespace ncdseq::distance::dna {
+
+struct SeedKind {
+  int bits;
+  std::uint32_t first_bucket;
+  std::uint32_t stride;           ///< Residues from one indexed seed to the next.
+  std::int32_t min_sketch_score;  ///< In half bits.
+};
+
+/// Small references are searched harder: a weaker copy pays for its address there, and they bring few entries.
+inline constexpr SeedKind kLargeReferenceSeeds{17, 0, 2, 34};
+inline constexpr SeedKind kSmallReferenceSeeds{14, 1U << kLargeReferenceSeeds.bits, 1, 30};
+inline constexpr std::uint32_t kSeedBuckets = kSmallReferenceSeeds.first_bucket + (1U << kSmallReferenceSeeds.bits);
+
+/// The codes of the residues at a seed's positions, up to the first stop.
+class SeedCodes {
+ public:
+  explicit SeedCodes(const std::uint8_t* residues) {
+    std::uint32_t open = ~0U;
+    for (const int offset : {0, 1, 2, 4, 5, 7, 8, 9, 10}) {
+      const Code code = kCodes[residues[offset]];
+      codes_ = codes_ << code.bits | code.value;
+      bits_ += code.bits;
+      open &= residues[offset] != kStop ? ~0U : 0;
+      bits_before_stop_ += code.bits & open;
+    }
+  }
+
+  [[nodiscard]] bool has(const SeedKind& kind) const { return bits_before_stop_ >= kind.bits; }
+  [[nodiscard]] std::uint32_t bucket(const SeedKind& kind) const {
+    return kind.first_bucket + (codes_ >> (bits_ - kind.bits));
+  }
+
+ private:
+  struct Code {
+    std::uint8_t value;
+    std::uint8_t bits;
+  };
+  static constexpr auto kCodes = [] {
+    constexpr auto kGroup = group_residues<11>({"ILMV", "AST", "KR", "DN", "EQ", "FY", "G", "P", "H", "W", "C"});
+    constexpr std::array<Code, 11> kGroupCodes{{{0b00, 2},
+                                                {0b01, 2},
+                                                {0b101, 3},
+                                                {0b1000, 4},
+                                                {0b1001, 4},
+                                                {0b1100, 4},
+                                                {0b1110, 4},
+                                                {0b1111, 4},
+                                                {0b11011, 5},
+                                                {0b110100, 6},
+                                                {0b110101, 6}}};
+    std::array<Code, kAminoAcids + 1> codes{};
+    for (int residue = 0; residue < kAminoAcids; ++residue) codes[residue] = kGroupCodes[kGroup[residue]];
+    return codes;
+  }();
+
+  std::uint64_t codes_ = 0;
+  int bits_ = 0;
+  int bits_before_stop_ = 0;
+};
+
+/// Appends the residues of `frame`, and a stop.
+void translate(const Strands& strands, const OpenFrame& frame, Residues& residues);
+
+/// Fills the residues, residue starts, residue seeds and sketches of `part`.
+void index_genes(std::span<const Strands> references, std::span<const std::vector<OpenFrame>> genes, int threads,
+                 PartDraft& part);
+
+}  // namespace ncdseq::distance::dna
