@@ -173,9 +173,17 @@ void Farm::run(const std::string& kind, const Bytes& job, Schedule& schedule) {
     if (!announcement) announcement = std::make_shared<const Bytes>(pack(kind, allotment_.threads[rank]) + job);
     communicator_.send(rank, kJob, announcement);
   }
-  Team team(services_.at(kind)(job, allotment_.threads[0]), allotment_.threads[0]);
-  Dispatch(*this, team, schedule).run();
+  std::exception_ptr failure;
+  try {
+    Team team(services_.at(kind)(job, allotment_.threads[0]), allotment_.threads[0]);
+    Dispatch(*this, team, schedule).run();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  // After a failure too, so that no rank still writes to a workspace that is being removed.
   for (int rank = 1; rank < communicator_.size(); ++rank) communicator_.send(rank, kRest);
+  await_all(kResting, [](const Message& /*resting*/) {});
+  if (failure) std::rethrow_exception(failure);
 }
 
 void Farm::run_each(const std::string& kind, const Bytes& job, const std::vector<Bytes>& requests,

@@ -26,7 +26,7 @@ class GridSchedule final : public Schedule {
         client_(client),
         references_(job.layout),
         tiler_(references_, job.method),
-        checkpoint_(workspace, plan.stage),
+        checkpoint_(workspace, plan.checkpoint),
         pace_(plan, tiler_.cost(plan.load, tiler_.all_references()), total_threads),
         piece_bytes_(neighbours::Evidence::bytes_per_piece(job.gathering)),
         batch_bytes_(std::min<std::uint64_t>(16 << 20, plan.open_bytes / 4)) {}
@@ -170,7 +170,7 @@ class GridSchedule final : public Schedule {
 
   void close_finished_batches() {
     while (!open_.empty() && open_.front().tiles_out == 0 && open_.front().waiting_strip() == nullptr) {
-      const Bytes conclusion = client_.conclude(open_.front().batch);
+      const Bytes conclusion = client_.conclude(open_.front().batch, open_.front().queries.begin);
       checkpoint_.journal().append(open_.front().queries, conclusion);
       client_.deliver(conclusion);
       open_bytes_ -= open_.front().bytes;

@@ -13,6 +13,7 @@ enum Tag : int {
   kResult,   ///< Id, thread seconds, result.
   kFailure,  ///< Whether the input is at fault, and the message.
   kSignal,   ///< The signal that asked for a stop.
+  kResting,
   kGoodbye,
 };
 

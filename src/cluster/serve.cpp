@@ -44,7 +44,7 @@ class Server {
       return;
     }
     team_.reset();
-    if (message.tag != kJob) return;
+    if (message.tag == kRest) return communicator_.send(0, kResting);
     std::string kind;
     std::size_t threads = 0;
     const std::string_view job = unpack(message.bytes, kind, threads);

@@ -20,7 +20,7 @@ void keep_nearest(std::vector<Hit>& hits, std::size_t k) {
 Rule parse_rule(std::string_view name) { return static_cast<Rule>(choose("--rule", name, kRuleNames)); }
 
 Caller::Caller(const reference::Catalogue& catalogue, Policy policy)
-    : catalogue_(catalogue), policy_(std::move(policy)), election_(catalogue.labels) {
+    : catalogue_(catalogue), policy_(std::move(policy)), election_(catalogue.labels), sign_reader_(catalogue) {
   const bool balanced = catalogue.sampling.mode == reference::Mode::kBalanced;
   if (policy_.group_by.empty()) policy_.group_by = balanced ? catalogue.sampling.rank : kByGenome;
   if (policy_.group_by != kByGenome) (void)catalogue.labels.require_column(policy_.group_by, "--group-by");
@@ -49,6 +49,7 @@ std::vector<std::uint32_t> Caller::nest_in(const reference::Catalogue& larger) {
 Gathering Caller::gathering(const reference::Catalogue& scored, const std::vector<const Caller*>& callers,
                             Cells& cells) {
   Gathering gathering;
+  if (!scored.labels.from_ids) gathering.k = kSignNeighbours;
   std::vector<const Grouping*> groupings;
   for (const Caller* caller : callers) {
     gathering.k = std::max(gathering.k, caller->policy_.k);
@@ -65,14 +66,22 @@ const Verdict& Caller::call(const Batch& batch, std::size_t query, std::size_t v
   sort_hits(batch, query, view);
   verdict_.distance = verdict_.hits.empty() ? NAN : verdict_.hits[0].distance;
   verdict_.calls.assign(catalogue_.labels.columns.size(), labels::kNone);
+  rule_margins_.assign(verdict_.calls.size(), 0);
   policy_.rule == Rule::kAverage ? call_by_average(batch, query, view, cells) : call_by_votes();
   std::fill_n(verdict_.calls.begin() + unsupported_columns_.begin, unsupported_columns_.size(), labels::kNone);
+  verdict_.signs.resize(verdict_.calls.size());
+  for (std::size_t column = 0; column < verdict_.calls.size() && !catalogue_.labels.from_ids; ++column) {
+    if (verdict_.calls[column] == labels::kNone) continue;
+    verdict_.signs[column] = sign_reader_.read(column, verdict_.calls[column], batch.queries()[query].length());
+    verdict_.signs[column][kRuleMargin] = static_cast<float>(rule_margins_[column]);
+  }
   return verdict_;
 }
 
 void Caller::sort_hits(const Batch& batch, std::size_t query, std::size_t view) {
   verdict_.hits.clear();
   voting_hits_.clear();
+  sign_reader_.start_query();
   const auto take = [&](std::vector<Hit>& hits, std::size_t count) {
     hits.insert(hits.end(), piece_hits_.begin(), piece_hits_.begin() + std::min(count, piece_hits_.size()));
   };
@@ -86,7 +95,9 @@ void Caller::sort_hits(const Batch& batch, std::size_t query, std::size_t view) 
       for (Hit& hit : piece_hits_) hit.reference = own_numbers_[hit.reference];
     }
     take(verdict_.hits, policy_.k);
-    if (batch.pieces()[piece].informative) take(voting_hits_, policy_.rule == Rule::kVote ? policy_.k : 1);
+    if (!batch.pieces()[piece].informative) continue;
+    take(voting_hits_, policy_.rule == Rule::kVote ? policy_.k : 1);
+    sign_reader_.add_piece(piece_hits_);
   }
   if (pieces.size() < 2) return;
   keep_nearest(verdict_.hits, policy_.k);
@@ -98,7 +109,7 @@ void Caller::call_by_votes() {
   for (const Hit& hit : voting_hits_) {
     voters_.push_back({catalogue_.labels.row(catalogue_.record_of(hit.reference).label_row).data(), 1});
   }
-  election_.decide(voters_, verdict_.calls);
+  election_.decide(voters_, verdict_.calls, rule_margins_);
 }
 
 void Caller::call_by_average(const Batch& batch, std::size_t query, std::size_t view, const Cells& cells) {
@@ -118,6 +129,16 @@ void Caller::call_by_average(const Batch& batch, std::size_t query, std::size_t 
   if (!best) return;
   verdict_.distance = group_means_[*best].value();
   std::copy_n(&grouping.shared_labels[*best * verdict_.calls.size()], verdict_.calls.size(), verdict_.calls.begin());
+  for (std::size_t column = 0; column < verdict_.calls.size(); ++column) {
+    if (verdict_.calls[column] == labels::kNone) continue;
+    const Mean* rival = nullptr;
+    for (std::size_t group = 0; group < group_means_.size(); ++group) {
+      const Mean& mean = group_means_[group];
+      const bool differs = grouping.shared_labels[group * verdict_.calls.size() + column] != verdict_.calls[column];
+      if (differs && mean.count() > 0 && (rival == nullptr || mean.below(*rival))) rival = &mean;
+    }
+    if (rival != nullptr) rule_margins_[column] = rival->value() - verdict_.distance;
+  }
 }
 
 }  // namespace ncdseq::neighbours

@@ -3,11 +3,6 @@
 #include <algorithm>
 
 namespace ncdseq::neighbours {
-namespace {
-
-constexpr double kHidden = std::numeric_limits<double>::quiet_NaN();  // Compares false with every cutoff.
-
-}  // namespace
 
 Collector::Collector(const Gathering& gathering, std::span<const reference::Segment> segments, const Strip& strip,
                      Range references)
@@ -23,13 +18,7 @@ Collector::Collector(const Gathering& gathering, std::span<const reference::Segm
   }
 }
 
-void Collector::add(Range pieces, Range references, distance::Scores& scores) {
-  for (std::size_t piece = pieces.begin; piece < pieces.end; ++piece) {
-    const Range hidden = strip_.hidden[piece];
-    for (auto at = std::max(hidden.begin, references.begin); at < std::min(hidden.end, references.end); ++at) {
-      scores.distances[(at - references.begin) * pieces.size() + (piece - pieces.begin)] = kHidden;
-    }
-  }
+void Collector::add(Range pieces, Range references, const distance::Scores& scores) {
   add_hits(pieces, references, scores);
   if (!gathering_.cells.empty()) add_sums(pieces, references, scores);
 }
@@ -61,7 +50,7 @@ void Collector::add_hits(Range pieces, Range references, const distance::Scores&
       const std::size_t piece = pieces.begin + i;
       const Hit hit{distances[i], hash_pair(strip_.tie_seeds[piece], identity), reference, scores.reversed[row + i]};
       for (std::size_t view = 0; view < gathering_.views(); ++view) {
-        if (sees(piece, view, segment)) evidence_.offer(piece, view, hit);
+        if (sees(piece, view, reference, segment)) evidence_.offer(piece, view, hit);
       }
       cutoffs[i] = cutoff(piece);
     }
@@ -74,10 +63,10 @@ void Collector::add_sums(Range pieces, Range references, const distance::Scores&
     const double* distances = &scores.distances[(reference - references.begin) * count];
     const auto means = evidence_.means_of(gathering_.cells[segment]);
     for (std::size_t view = 0; view < gathering_.views(); ++view) {
-      const bool sees_all = gathering_.view_keys[view].empty();
+      const bool sees_all = view == 0 && gathering_.view_keys[0].empty();
       Mean* row = &means[view * evidence_.owners() + pieces.begin];
       for (std::size_t i = 0; i < count; ++i) {
-        if (!std::isnan(distances[i]) && (sees_all || sees(pieces.begin + i, view, segment))) row[i].add(distances[i]);
+        if (sees_all || sees(pieces.begin + i, view, reference, segment)) row[i].add(distances[i]);
       }
     }
   });

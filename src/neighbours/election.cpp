@@ -1,6 +1,7 @@
 #include "ncdseq/neighbours/election.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 namespace ncdseq::neighbours {
@@ -11,7 +12,7 @@ bool Election::abstains(const Voter& voter, std::size_t column) const {
   return std::all_of(voter.row + column, voter.row + end, [](labels::TaxonId taxon) { return taxon == labels::kNone; });
 }
 
-labels::TaxonId Election::winner(std::span<const Voter> voters, std::size_t column) {
+std::pair<labels::TaxonId, double> Election::winner(std::span<const Voter> voters, std::size_t column) {
   candidates_.clear();
   for (std::size_t place = 0; place < voters.size(); ++place) {
     if (abstains(voters[place], column)) continue;
@@ -30,17 +31,19 @@ labels::TaxonId Election::winner(std::span<const Voter> voters, std::size_t colu
       best = taxon;
     }
   }
-  return best;
+  return {best, lead.weight};
 }
 
-void Election::decide(std::span<const Voter> voters, std::span<labels::TaxonId> calls) {
+void Election::decide(std::span<const Voter> voters, std::span<labels::TaxonId> calls, std::span<double> shares) {
+  double total = 0;
+  for (const Voter& voter : voters) total += voter.weight;
   remaining_.assign(voters.begin(), voters.end());
-  for (std::size_t column = 0; column < labels_.lineage_depth; ++column) {
-    calls[column] = winner(remaining_, column);
-    std::erase_if(remaining_, [&](const Voter& voter) { return voter.row[column] != calls[column]; });
+  for (std::size_t column = 0; column < calls.size(); ++column) {
+    const bool in_lineage = column < labels_.lineage_depth;
+    std::tie(calls[column], shares[column]) = winner(in_lineage ? remaining_ : voters, column);
+    shares[column] /= total;
+    if (in_lineage) std::erase_if(remaining_, [&](const Voter& voter) { return voter.row[column] != calls[column]; });
   }
-  for (std::size_t column = labels_.lineage_depth; column < calls.size(); ++column)
-    calls[column] = winner(voters, column);
 }
 
 }  // namespace ncdseq::neighbours

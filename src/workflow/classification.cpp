@@ -60,12 +60,13 @@ neighbours::Rows Classification::rows_of(const neighbours::Batch& batch, Outcome
       rows.hit_reversed.push_back(hit.reversed);
     }
     rows.calls.insert(rows.calls.end(), verdict.calls.begin(), verdict.calls.end());
-    rows.confidences.resize(rows.calls.size(), NAN);
+    const QueryClass query_class = class_of(outcome.database, rows.lengths[2 * index], rows.lengths[2 * index + 1]);
+    outcome.calibration.add_confidences(outcome.policy_number, query_class, verdict, rows.confidences);
   }
   return rows;
 }
 
-Bytes Classification::conclude(const neighbours::Batch& batch) {
+Bytes Classification::conclude(const neighbours::Batch& batch, std::uint64_t /*first_query*/) {
   Bytes conclusion;
   for (Outcome& outcome : outcomes_) conclusion += pack(rows_of(batch, outcome));
   return conclusion;

@@ -5,20 +5,25 @@
 
 #include "ncdseq/store/database.hpp"
 #include "ncdseq/store/result.hpp"
+#include "ncdseq/workflow/calibration.hpp"
 #include "ncdseq/workflow/queries.hpp"
 
 namespace ncdseq::workflow {
 
 /// One result that a pass over the grid gives.
 struct Outcome {
-  Outcome(const store::Database& own_database, const neighbours::Policy& policy, std::string output,
-          store::Provenance made)
+  Outcome(const store::Database& own_database, Calibration& own_calibration, const neighbours::Policy& policy,
+          std::string output, store::Provenance made)
       : database(own_database),
+        calibration(own_calibration),
+        policy_number(calibration.add_policy(policy)),
         caller(database.catalogue, policy),
         path(std::move(output)),
         provenance(std::move(made)) {}
 
   const store::Database& database;
+  Calibration& calibration;
+  std::size_t policy_number;
   neighbours::Caller caller;
   std::string path;
   store::Provenance provenance;
@@ -44,7 +49,7 @@ class Classification final : public cluster::GridClient {
   void publish_results();
 
   bool next(neighbours::Query& query) override { return queries_.next(query); }
-  Bytes conclude(const neighbours::Batch& batch) override;
+  Bytes conclude(const neighbours::Batch& batch, std::uint64_t first_query) override;
   void deliver(std::string_view conclusion) override;
 
  private:

@@ -37,11 +37,10 @@ void warn_of_lengths(const store::Database& database, std::optional<std::uint64_
       *median, usual, whole ? "fragments" : catalogue.sampling.settings()["sampling"], *median);
 }
 
-void run_points(cluster::Farm& farm, Run& run, const std::vector<ClassifyOptions>& points,
-                const store::Database* opened) {
+void run_points(cluster::Farm& farm, Run& run, const std::vector<ClassifyOptions>& points, Calibration* given) {
   const ClassifyOptions& first = points.front();
   QuerySet queries(run, first.queries);
-  References references(farm, run, first.references, opened);
+  References references(farm, run, first.references, given != nullptr ? &given->database() : nullptr);
   std::vector<store::Provenance> provenances;
   bool finished = true;
   for (const ClassifyOptions& point : points) {
@@ -57,11 +56,16 @@ void run_points(cluster::Farm& farm, Run& run, const std::vector<ClassifyOptions
   run.claim(identity);
 
   queries.survey();
+  std::map<std::string, Calibration> calibrations;
   std::deque<Outcome> outcomes;
   const store::Database* largest = nullptr;
   for (std::size_t i = 0; i < points.size(); ++i) {
     const store::Database& database = references.draft(points[i].references.sampling, queries.median_length());
-    outcomes.emplace_back(database, policy_for(points[i], database.method), points[i].output, provenances[i]);
+    Calibration& calibration =
+        given != nullptr ? *given
+                         : calibrations.try_emplace(database.layout.path, database, first.both_strands).first->second;
+    outcomes.emplace_back(database, calibration, policy_for(points[i], database.method), points[i].output,
+                          provenances[i]);
     if (largest == nullptr || database.catalogue.reference_count() > largest->catalogue.reference_count())
       largest = &database;
   }
@@ -70,12 +74,15 @@ void run_points(cluster::Farm& farm, Run& run, const std::vector<ClassifyOptions
   cluster::GridJob job{largest->layout, largest->method, first.both_strands, classification.gathering()};
   cluster::GridPlan plan = plan_grid(farm, *largest, job, queries.examples(), run.options().tuning);
   plan.load = queries.load(plan.cutting);
-  show_plan(farm, *largest, job, plan, queries.count(),
+  std::set<QueryClass> classes;
+  for (const auto& entry : queries.lengths()) classes.insert(class_of(*largest, entry.first.first, entry.first.second));
+  show_plan(farm, *largest, job, plan, outcomes.front().calibration.load(classes), queries.count(),
             classification.disk_bytes() + static_cast<double>(references.scratch_bytes()));
   if (run.options().dry_run) return;
 
   references.complete();
   job.layout = largest->layout;
+  for (Outcome& outcome : outcomes) outcome.calibration.learn(farm, run.workspace(), plan, classes);
   classification.open_results(run.workspace());
   cluster::run_grid(farm, run.workspace(), job, plan, classification);
   classification.publish_results();
@@ -99,8 +106,8 @@ std::string sharing_key(const ClassifyOptions& point) {
 }
 
 void classify_together(cluster::Farm& farm, const std::vector<ClassifyOptions>& points, const std::string& name,
-                       const RunOptions& run_options, const store::Database* database) {
-  Run::hold(name, run_options, [&](Run& run) { run_points(farm, run, points, database); });
+                       const RunOptions& run_options, Calibration* calibration) {
+  Run::hold(name, run_options, [&](Run& run) { run_points(farm, run, points, calibration); });
 }
 
 void classify(cluster::Farm& farm, const ClassifyOptions& options, const RunOptions& run_options) {

@@ -34,19 +34,15 @@ Part read_part(const std::string& path) {
   return {path, Shard::parse(shard.mapped()), std::move(provenance), store::count_queries(file)};
 }
 
-/// The run that most of the parts belong to, so that a message blames the odd one out.
-const Part& majority_of(const std::vector<Part>& parts) {
-  const Part* leader = parts.data();
-  std::size_t lead = 0;
-  for (const Part& part : parts) {
-    if (lead == 0 && &part != &parts.back()) leader = &part;
-    part.difference_from(*leader).empty() ? ++lead : lead -= lead > 0;
-  }
-  return *leader;
+/// A part that its neighbour agrees with, so that a message blames the odd one out.
+const Part& usual_part(const std::vector<Part>& parts) {
+  const auto agree = [](const Part& a, const Part& b) { return a.difference_from(b).empty(); };
+  const auto found = std::adjacent_find(parts.begin(), parts.end(), agree);
+  return found != parts.end() ? *found : parts.front();
 }
 
 void require_one_whole_run(const std::vector<Part>& parts) {
-  const Part& usual = majority_of(parts);
+  const Part& usual = usual_part(parts);
   std::map<std::uint64_t, const Part*> by_index;
   for (const Part& part : parts) {
     const std::string difference = part.difference_from(usual);

@@ -82,7 +82,6 @@ neighbours::Cutting cutting_for(const store::Database& database) {
 cluster::GridPlan plan_grid(cluster::Farm& farm, const store::Database& database, const cluster::GridJob& job,
                             const std::vector<std::string>& examples, const cluster::GridTuning& tuning) {
   cluster::GridPlan plan;
-  plan.stage = "scoring";
   plan.cutting = cutting_for(database);
   plan.tuning = tuning;
   plan.open_bytes = fit_into_memory(farm, database);
@@ -95,17 +94,20 @@ cluster::GridPlan plan_grid(cluster::Farm& farm, const store::Database& database
 }
 
 void show_plan(const cluster::Farm& farm, const store::Database& database, const cluster::GridJob& job,
-               const cluster::GridPlan& plan, std::uint64_t queries, double disk_bytes) {
+               const cluster::GridPlan& plan, cluster::Load calibration, std::uint64_t queries, double disk_bytes) {
   const reference::PackedReferences references(job.layout);
   const cluster::Tiler tiler(references, job.method);
-  const double seconds = tiler.cost(plan.load, tiler.all_references()) * plan.seconds_per_cost;
+  cluster::Load all = plan.load;
+  all += calibration;
+  const double seconds = tiler.cost(all, tiler.all_references()) * plan.seconds_per_cost;
   const std::uint64_t open_bytes =
       std::min(plan.open_bytes,
                plan.load.bases + plan.load.pieces * (256 + neighbours::Evidence::bytes_per_piece(job.gathering)));
   const std::uint64_t memory =
       fixed_bytes(database) + farm.most_threads() * thread_bytes(job.method) + kOpenCopies * open_bytes;
-  log::note("plan: {} queries by {}: {} pairs, {}", with_commas(queries), describe_references(database),
-            with_commas(plan.load.pieces * references.count()),
+  log::note("plan: {} queries by {}: {} pairs, and {} to calibrate, {}", with_commas(queries),
+            describe_references(database), with_commas(plan.load.pieces * references.count()),
+            with_commas(calibration.pieces * references.count()),
             job.both_strands ? "each on both strands" : "forward strand only");
   log::note("plan: about {:.2g} core-hours, or {} with {} ranks and {} threads in all; memory: {} a rank; disk: {}",
             seconds / 3600, as_duration(seconds / static_cast<double>(farm.total_threads())), farm.ranks(),

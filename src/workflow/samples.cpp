@@ -78,6 +78,7 @@ void classify_samples(cluster::Farm& farm, const std::string& sheet, const Class
   if (!run_options.dry_run) make_folder(options.output);
   ClassifyOptions shared = options;
   std::optional<store::Database> database;
+  std::optional<Calibration> calibration;
   if (options.references.database.empty() && !run_options.dry_run) {
     shared.references = {};
     shared.references.database = fs::path(options.output) / "database.hdf5";
@@ -85,12 +86,13 @@ void classify_samples(cluster::Farm& farm, const std::string& sheet, const Class
     for (const Sample& sample : samples) first_reads.sources.emplace_back(sample.paths[0]);
     build(farm, options.references, shared.references.database, run_options, median_length_of(first_reads));
   }
-  if (!shared.references.database.empty()) database = store::open_database(shared.references.database);
+  if (!shared.references.database.empty())
+    calibration.emplace(database.emplace(store::open_database(shared.references.database)), options.both_strands);
   for (const Sample& sample : samples) {
     log::note("sample {} ({} of {})", sample.name, &sample - samples.data() + 1, samples.size());
     const ClassifyOptions point = options_for(sample, shared);
     classify_together(farm, {point}, run_options.dry_run ? "" : point.output, run_options,
-                      database ? &*database : nullptr);
+                      calibration ? &*calibration : nullptr);
   }
 }
 

@@ -75,6 +75,8 @@ Sweep::Sweep(const std::vector<SweepPoint>& points, std::string folder, bool tas
   std::set<std::string> outputs;
   std::map<std::string, std::size_t> task_of_key;
   for (SweepPoint point : points) {
+    if (point.coordinates.contains("k") && point.options.rule != Rule::kVote)
+      point.options.policy.k = neighbours::Policy().k;
     for (const auto& dependence : kDependences) {
       if (!dependence.matters(point.options)) point.coordinates.erase(std::string(dependence.axis));
     }

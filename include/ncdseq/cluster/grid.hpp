@@ -31,7 +31,8 @@ struct GridTuning {
 
 /// What rank 0 alone needs.
 struct GridPlan {
-  std::string stage;  ///< Names the progress line and the checkpoint's files.
+  std::string stage = "scoring";       ///< Names the progress line.
+  std::string checkpoint = "scoring";  ///< Names its files in the workspace.
   neighbours::Cutting cutting;
   Load load;                            ///< Of all queries; an estimate will do.
   double seconds_per_cost = 1e-9;       ///< A first guess, which finished tiles correct.
@@ -47,7 +48,7 @@ class GridClient {
   /// The same queries, in the same order, each time that the run is started.
   virtual bool next(neighbours::Query& query) = 0;
   /// All that is to be kept of a finished batch.
-  virtual Bytes conclude(const neighbours::Batch& batch) = 0;
+  virtual Bytes conclude(const neighbours::Batch& batch, std::uint64_t first_query) = 0;
   /// Takes each batch's conclusion in order, from the checkpoint first if the run resumes.
   virtual void deliver(std::string_view conclusion) = 0;
 };

@@ -17,6 +17,10 @@ struct Load {
     pieces += piece_count;
     bases += piece_count * length_each;
   }
+  void operator+=(Load other) {
+    pieces += other.pieces;
+    bases += other.bases;
+  }
 };
 
 /// Cuts the grid into rectangles of a given cost, where a pair costs the bases of its two texts.

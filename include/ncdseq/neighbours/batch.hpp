@@ -12,7 +12,7 @@ namespace ncdseq::neighbours {
 /// A query as the grid takes it. Queries drawn from the references say what they must not see.
 struct Query : sequence::Query {
   std::vector<std::uint32_t> view_keys;  ///< One per view; none means 0 in each.
-  std::vector<Range> hidden;             ///< For each mate, the references hidden in every view; none hides nothing.
+  std::vector<Range> hidden;             ///< For each mate, the references that only the first view sees, if any.
 
   [[nodiscard]] std::uint64_t length() const;
 };

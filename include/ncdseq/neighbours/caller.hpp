@@ -9,6 +9,7 @@
 #include "ncdseq/neighbours/batch.hpp"
 #include "ncdseq/neighbours/election.hpp"
 #include "ncdseq/neighbours/grouping.hpp"
+#include "ncdseq/neighbours/signs.hpp"
 
 namespace ncdseq::neighbours {
 
@@ -25,6 +26,7 @@ struct Policy {
   std::uint32_t k = 5;
   std::string group_by;    ///< For `average`.
   bool all_ranks = false;  ///< Call below a balanced database's rank too.
+  bool operator==(const Policy&) const = default;
 };
 
 /// What the evidence says of one query.
@@ -32,6 +34,7 @@ struct Verdict {
   std::vector<Hit> hits;  ///< At most k, nearest first.
   double distance = 0;    ///< Of the nearest reference, or the winning group's mean.
   std::vector<labels::TaxonId> calls;
+  std::vector<Signs> signs;  ///< Of each call, where the references have labels.
 };
 
 /// Applies a policy to the evidence of queries.
@@ -63,7 +66,9 @@ class Caller {
   Range unsupported_columns_;
   std::vector<std::uint64_t> own_numbers_;  // Of a larger sample's references.
   Election election_;
+  SignReader sign_reader_;
   Verdict verdict_;
+  std::vector<double> rule_margins_;
   std::vector<Hit> piece_hits_;
   std::vector<Hit> voting_hits_;
   std::vector<Voter> voters_;

@@ -25,12 +25,13 @@ class Collector {
             Range references);
 
   /// Threads may add at the same time for different pieces.
-  void add(Range pieces, Range references, distance::Scores& scores);
+  void add(Range pieces, Range references, const distance::Scores& scores);
 
   [[nodiscard]] const Evidence& evidence() const { return evidence_; }
 
  private:
-  [[nodiscard]] bool sees(std::size_t piece, std::size_t view, std::size_t segment) const {
+  [[nodiscard]] bool sees(std::size_t piece, std::size_t view, std::uint64_t reference, std::size_t segment) const {
+    if (view > 0 && strip_.hidden[piece].contains(reference)) return false;
     const auto& keys = gathering_.view_keys[view];
     return keys.empty() || keys[segment] != strip_.view_keys[piece * gathering_.views() + view];
   }

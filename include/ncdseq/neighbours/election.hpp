@@ -20,8 +20,9 @@ class Election {
   explicit Election(const labels::Labels& labels) : labels_(labels), tallies_(labels.taxa.size() + 1) {}
 
   /// `voters` come nearest first. A tie drops the farthest until it is untied. The lineage is decided from the top
-  /// down, each rank among those who won the rank above, so that it is consistent.
-  void decide(std::span<const Voter> voters, std::span<labels::TaxonId> calls);
+  /// down, each rank among those who won the rank above, so that it is consistent. `shares` are the winners' shares of
+  /// all weight.
+  void decide(std::span<const Voter> voters, std::span<labels::TaxonId> calls, std::span<double> shares);
 
  private:
   struct Tally {
@@ -30,7 +31,8 @@ class Election {
   };
 
   [[nodiscard]] bool abstains(const Voter& voter, std::size_t column) const;
-  labels::TaxonId winner(std::span<const Voter> voters, std::size_t column);
+  /// The label and its weight.
+  std::pair<labels::TaxonId, double> winner(std::span<const Voter> voters, std::size_t column);
 
   const labels::Labels& labels_;
   std::vector<Tally> tallies_;  // At the taxon plus one, since "no such rank" can win too.

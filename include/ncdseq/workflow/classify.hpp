@@ -3,8 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "ncdseq/store/database.hpp"
-#include "ncdseq/workflow/options.hpp"
+#include "ncdseq/workflow/calibration.hpp"
 
 namespace ncdseq::workflow {
 
@@ -12,9 +11,10 @@ namespace ncdseq::workflow {
 void classify(cluster::Farm& farm, const ClassifyOptions& options, const RunOptions& run_options);
 
 /// Classifies `points` that differ only in their rules and in the sizes of nested samples, computing each distance
-/// once. Their progress lies in NAME.partial. `database` is the points' own, if the caller has opened it already.
+/// once. Their progress lies in NAME.partial. A caller with many sets of queries for one database opens it once, and
+/// passes its `calibration`.
 void classify_together(cluster::Farm& farm, const std::vector<ClassifyOptions>& points, const std::string& name,
-                       const RunOptions& run_options, const store::Database* database = nullptr);
+                       const RunOptions& run_options, Calibration* calibration = nullptr);
 
 /// Points with the same key can be classified together.
 std::string sharing_key(const ClassifyOptions& point);

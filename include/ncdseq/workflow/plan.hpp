@@ -17,7 +17,7 @@ cluster::GridPlan plan_grid(cluster::Farm& farm, const store::Database& database
 
 /// Logs the pairs, core-hours, memory and disk that `plan` will take.
 void show_plan(const cluster::Farm& farm, const store::Database& database, const cluster::GridJob& job,
-               const cluster::GridPlan& plan, std::uint64_t queries, double disk_bytes);
+               const cluster::GridPlan& plan, cluster::Load calibration, std::uint64_t queries, double disk_bytes);
 
 /// "10,000 references (balanced fragments of 126 bases, gzip)".
 std::string describe_references(const store::Database& database);

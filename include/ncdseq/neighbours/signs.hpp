@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "ncdseq/neighbours/evidence.hpp"
+#include "ncdseq/reference/catalogue.hpp"
+
+namespace ncdseq::neighbours {
+
+/// What is known about a call, short of the truth, that bears on whether it is right. Those taken from neighbours are
+/// means over the query's pieces, unless they say otherwise.
+enum Sign : std::size_t {
+  kNearness,      ///< The distance of the nearest reference.
+  kStandOut,      ///< How much nearer it is than the last of the list.
+  kBestSupport,   ///< The same for the nearest reference with the called label, in the piece where that is most.
+  kMargin,        ///< How much nearer that is than the nearest with another label.
+  kAgreement,     ///< The share of the list with the called label; near places count for more.
+  kRuleMargin,    ///< By how much the call won, in the rule's own terms.
+  kLength,        ///< The logarithm of the query's length.
+  kLabelShare,    ///< The logarithm of the share of the references with the called label.
+  kLabelBreadth,  ///< The logarithm of the number of its genomes.
+  kSignCount,
+};
+
+using Signs = std::array<float, kSignCount>;
+
+/// How many neighbours the signs are read from, whatever k is.
+inline constexpr std::uint32_t kSignNeighbours = 16;
+
+/// Reads the signs of a query's calls from its pieces' neighbours.
+class SignReader {
+ public:
+  explicit SignReader(const reference::Catalogue& catalogue);
+
+  void start_query();
+  /// `hits` come nearest first.
+  void add_piece(std::span<const Hit> hits);
+  /// All but the rule's margin.
+  [[nodiscard]] Signs read(std::size_t column, labels::TaxonId call, std::uint64_t length) const;
+
+ private:
+  struct Neighbour {
+    float distance;
+    const labels::TaxonId* row;
+  };
+
+  const reference::Catalogue& catalogue_;
+  std::vector<float> label_shares_;
+  std::vector<float> label_breadths_;
+  std::vector<Neighbour> neighbours_;
+  std::vector<std::size_t> piece_ends_;
+};
+
+}  // namespace ncdseq::neighbours

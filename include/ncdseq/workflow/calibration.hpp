@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ncdseq/neighbours/confidence.hpp"
+#include "ncdseq/store/database.hpp"
+#include "ncdseq/workflow/options.hpp"
+
+namespace ncdseq::workflow {
+
+/// Queries whose calls are about as sure as each other's. Each class is calibrated apart, so that a query's confidence
+/// does not depend on what other queries there are.
+struct QueryClass {
+  std::uint32_t pieces = 1;
+  std::uint32_t length = 0;  ///< Of a piece; 0 means a whole reference.
+  auto operator<=>(const QueryClass&) const = default;
+};
+
+/// For a query whose mates have these lengths.
+QueryClass class_of(const store::Database& database, std::uint64_t first_length, std::uint64_t second_length);
+
+/// Gives calls their confidence, learnt from the references alone: pieces of them are classified with themselves, their
+/// genera and their labels held out. References without labels give none.
+class Calibration {
+ public:
+  /// `database` must outlive it.
+  Calibration(const store::Database& database, bool both_strands) : database_(database), both_strands_(both_strands) {}
+
+  [[nodiscard]] const store::Database& database() const { return database_; }
+
+  /// Returns the number by which `confidences` knows the policy. All are added before the first `learn`.
+  std::size_t add_policy(const neighbours::Policy& policy);
+
+  /// What `learn` would score.
+  [[nodiscard]] cluster::Load load(const std::set<QueryClass>& classes) const;
+  /// Calibrates those of `classes` that are new. `plan` is that of the run's own queries.
+  void learn(cluster::Farm& farm, const cluster::Workspace& workspace, cluster::GridPlan plan,
+             const std::set<QueryClass>& classes);
+
+  /// Appends one for each of the verdict's calls. It never rises down the lineage.
+  void add_confidences(std::size_t policy, QueryClass query_class, const neighbours::Verdict& verdict,
+                       std::vector<float>& out) const;
+
+ private:
+  [[nodiscard]] bool needs(QueryClass query_class) const {
+    return !database_.catalogue.labels.from_ids && !models_.contains(query_class);
+  }
+
+  const store::Database& database_;
+  bool both_strands_;
+  std::vector<neighbours::Policy> policies_;
+  std::map<QueryClass, std::vector<neighbours::ConfidenceModel>> models_;  // At [policy * columns + column].
+};
+
+}  // namespace ncdseq::workflow

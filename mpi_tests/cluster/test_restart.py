@@ -1,0 +1,164 @@
+"""Whatever happens to a run, the same command finishes it with the same result."""
+
+import os
+import random
+import resource
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+from harness import Community, answers, command, export, ncdseq, refused, write_fasta
+from long_run import LongRun, Running, kill_at_random, resumed_percent, workspace_of
+
+
+@pytest.fixture
+def output(tmp_path):
+    return tmp_path / "r.h5"
+
+
+def finish(run, output, **options):
+    log = ncdseq(*run.job(output), **options).stderr
+    assert answers(output) == run.expected
+    assert not workspace_of(output).exists()
+    return log
+
+
+def stop_partway(run, output):
+    """Leaves finished rows in the journal and open evidence in the snapshot."""
+    running = Running(output.with_suffix(".log"), *run.job(output, "--threads", 1))
+    journal = workspace_of(output) / "scoring.journal"
+    assert running.wait_for(lambda: journal.exists() and journal.stat().st_size > 0)
+    running.process.terminate()
+    assert running.process.wait() == 75
+
+
+def test_kills_at_random_moments(long_run, output):
+    rng = random.Random(1)
+    kills, done = 0, 0.0
+    while kills < 12:
+        moment, running = kill_at_random(long_run, output, rng, 0.4)
+        kills += moment is not None
+        if "resuming" in running.log():
+            assert resumed_percent(running.log()) >= done
+            done = resumed_percent(running.log())
+        if output.exists():
+            assert "already finished" in finish(long_run, output)
+            output.unlink()
+            done = 0.0
+    finish(long_run, output, ranks=2)
+
+
+@pytest.mark.parametrize(
+    "sent, ranks, target",
+    [
+        (signal.SIGTERM, None, "launcher"),
+        (signal.SIGINT, None, "launcher"),
+        (signal.SIGUSR1, 2, "launcher"),
+        (signal.SIGTERM, 2, "last rank"),
+    ],
+)
+def test_a_signal_stops_the_run_and_keeps_its_work(long_run, output, sent, ranks, target):
+    running = Running(output.with_suffix(".log"), *long_run.job(output, "--threads", 1), ranks=ranks)
+    assert running.wait_for((workspace_of(output) / "scoring.snapshot").exists)
+    os.kill(running.process.pid if target == "launcher" else running.pids("ncdseq")[-1], sent)
+    assert running.process.wait() == 75, running.log()
+    assert "same command" in running.log() and not output.exists()
+    assert resumed_percent(finish(long_run, output)) > 0
+
+
+def test_few_queries_against_many_references_keep_partial_heaps(tmp_path, output):
+    run = LongRun(tmp_path, "-k", 20, genome_length=40_000, read_count=3)
+    percents = []
+    while not output.exists():
+        job = command(*run.job(output, "--max-time", 0, "--tile-references", 300, "--threads", 1))
+        done = subprocess.run(job, capture_output=True, text=True)
+        assert done.returncode in (0, 75) and len(percents) < 100, done.stderr
+        percents.append(resumed_percent(done.stderr))
+    assert len(set(percents)) > 4 and percents == sorted(percents)
+    assert answers(output) == run.expected
+
+
+def test_slurms_deadline_stops_the_run(long_run, output):
+    log = ncdseq(*long_run.job(output), env={"SLURM_JOB_END_TIME": str(int(time.time()) + 1)}, status=75).stderr
+    assert "time limit" in log
+    finish(long_run, output)
+
+
+def test_a_changed_input_or_setting_is_named(tmp_path, long_run, output):
+    queries = shutil.copy(long_run.community.queries, tmp_path)
+    job = ("classify", "--db", long_run.database, "-q", queries, "-o", output)
+    ncdseq(*job, "--max-time", 0, status=75)
+    assert "--strand was both and is now forward" in refused(*job, "--strand", "forward")
+    write_fasta(tmp_path / "reads.fa", long_run.community.reads[:10])
+    assert "reads.fa has changed" in refused(*job)
+    ncdseq(*job, "--force")
+    assert len(export(output)) == 10
+
+
+def test_two_jobs_cannot_share_an_output(long_run, output):
+    first = Running(output.with_suffix(".log"), *long_run.job(output))
+    assert first.wait_for(lambda: "core-hours" in first.log())
+    first.process.send_signal(signal.SIGSTOP)
+    try:
+        assert "another job" in refused(*long_run.job(output, "--force"))
+    finally:
+        first.process.send_signal(signal.SIGCONT)
+    assert first.process.wait() == 0
+    assert answers(output) == long_run.expected
+
+
+@pytest.mark.parametrize("name", ["scoring.journal", "scoring.snapshot", "identity"])
+@pytest.mark.parametrize("harm", ["torn", "corrupted"])
+def test_a_damaged_checkpoint_is_computed_again(long_run, output, name, harm):
+    stop_partway(long_run, output)
+    path = workspace_of(output) / name
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 0x10
+    path.write_bytes(content if harm == "corrupted" else content[: len(content) // 2])
+    assert "damaged" in finish(long_run, output)
+
+
+def test_no_room_at_any_point_is_an_error_and_not_a_result(tmp_path, community, output):
+    job = ("classify", *community.references, "--sampling", "fragments", "-k", 300, "-q", community.queries)
+    ncdseq(*job, "-o", tmp_path / "expected.h5")
+    for limit in (100, 1200, 3000, 20_000, 50_000, 100_000, 300_000):
+        log = ncdseq(
+            *job, "-o", output, status=1, preexec_fn=lambda n=limit: resource.setrlimit(resource.RLIMIT_FSIZE, (n, n))
+        ).stderr
+        assert "cannot write" in log and "HDF5-DIAG" not in log and not output.exists()
+    ncdseq(*job, "-o", output)
+    assert answers(output) == answers(tmp_path / "expected.h5")
+
+
+def test_a_full_disk(tmp_path, long_run):
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=2m", "tmpfs", disk], capture_output=True).returncode != 0:
+        pytest.skip("mounting a small disk needs root")
+    try:
+        assert "No space left" in ncdseq(*long_run.job(disk / "r.h5"), ranks=2, status=1).stderr
+        assert not (disk / "r.h5").exists()
+        subprocess.run(["mount", "-o", "remount,size=200m", disk], check=True)
+        finish(long_run, disk / "r.h5")
+    finally:
+        subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+def test_a_build_resumes(tmp_path, output):
+    community = Community(tmp_path, genome_length=200_000, read_count=20)
+    job = ("build", *community.references, "--sampling", "fragments", "--compressor", "bzip2", "--threads", 1)
+    ncdseq(*job, "-o", tmp_path / "expected.h5")
+    logs = ""
+    while "compressing references: resuming" not in logs:
+        logs += ncdseq(*job, "--max-time", 0, "-o", output, status=75).stderr
+    assert "reading references: resuming" in logs
+    for pattern in ("scan-*", "description-*"):
+        damaged = next(workspace_of(output).glob(pattern))
+        damaged.write_bytes(b"\xff\x00" + damaged.read_bytes()[2:])
+    ncdseq(*job, "-o", output, ranks=3)
+    assert "already finished" in ncdseq(*job, "-o", output).stderr
+    for database in (output, tmp_path / "expected.h5"):
+        ncdseq("classify", "--db", database, "-q", community.queries, "--subsample", 2, "-o", f"{database}.result")
+    assert answers(f"{output}.result") == answers(tmp_path / "expected.h5.result")

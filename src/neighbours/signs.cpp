@@ -1,0 +1,78 @@
+#include "ncdseq/neighbours/signs.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ncdseq::neighbours {
+
+SignReader::SignReader(const reference::Catalogue& catalogue) : catalogue_(catalogue) {
+  const labels::Labels& labels = catalogue.labels;
+  std::vector<std::uint64_t> references(labels.taxa.size());
+  std::vector<std::uint64_t> genomes(labels.taxa.size());
+  std::vector<std::uint32_t> last_genome(labels.taxa.size(), UINT32_MAX);
+  std::uint64_t counted = 0;
+  for (const auto& segment : catalogue.segments) {
+    const reference::Record& record = catalogue.records[segment.record];
+    const std::uint64_t added = segment.first_reference + segment.count - counted;
+    counted += added;
+    for (const labels::TaxonId taxon : labels.row(record.label_row)) {
+      if (taxon == labels::kNone) continue;
+      references[taxon] += added;
+      genomes[taxon] += std::exchange(last_genome[taxon], record.genome) != record.genome;
+    }
+  }
+  for (std::size_t taxon = 0; taxon < references.size(); ++taxon) {
+    label_shares_.push_back(
+        static_cast<float>(std::log(static_cast<double>(references[taxon] + 1) / static_cast<double>(counted))));
+    label_breadths_.push_back(
+        static_cast<float>(std::log(static_cast<double>(std::max<std::uint64_t>(genomes[taxon], 1)))));
+  }
+}
+
+void SignReader::start_query() {
+  neighbours_.clear();
+  piece_ends_.clear();
+}
+
+void SignReader::add_piece(std::span<const Hit> hits) {
+  if (hits.empty()) return;
+  for (const Hit& hit : hits.first(std::min<std::size_t>(hits.size(), kSignNeighbours))) {
+    neighbours_.push_back({static_cast<float>(hit.distance),
+                           catalogue_.labels.row(catalogue_.record_of(hit.reference).label_row).data()});
+  }
+  piece_ends_.push_back(neighbours_.size());
+}
+
+Signs SignReader::read(std::size_t column, labels::TaxonId call, std::uint64_t length) const {
+  Signs signs{};
+  const float each = 1 / static_cast<float>(piece_ends_.size());
+  std::size_t begin = 0;
+  for (const std::size_t end : piece_ends_) {
+    // Whatever is not in the list is at least as far as its last.
+    const float last = neighbours_[end - 1].distance;
+    float supporting = last;
+    float opposing = last;
+    float agreeing_weight = 0;
+    float all_weight = 0;
+    for (std::size_t place = begin; place < end; ++place) {
+      const auto& [distance, row] = neighbours_[place];
+      const float weight = 1 / static_cast<float>(place - begin + 2);
+      float& nearest = row[column] == call ? supporting : opposing;
+      nearest = std::min(nearest, distance);
+      agreeing_weight += row[column] == call ? weight : 0;
+      all_weight += weight;
+    }
+    signs[kNearness] += each * neighbours_[begin].distance;
+    signs[kStandOut] += each * (last - neighbours_[begin].distance);
+    signs[kBestSupport] = std::max(signs[kBestSupport], last - supporting);
+    signs[kMargin] += each * (opposing - supporting);
+    signs[kAgreement] += each * agreeing_weight / all_weight;
+    begin = end;
+  }
+  signs[kLength] = static_cast<float>(std::log(static_cast<double>(length)));
+  signs[kLabelShare] = label_shares_[call];
+  signs[kLabelBreadth] = label_breadths_[call];
+  return signs;
+}
+
+}  // namespace ncdseq::neighbours

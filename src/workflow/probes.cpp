@@ -1,0 +1,212 @@
+#include "workflow/probes.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "ncdseq/workflow/plan.hpp"
+
+namespace ncdseq::workflow {
+namespace {
+
+using reference::Catalogue;
+using reference::Segment;
+
+constexpr std::size_t kDecoyEvery = 16;
+constexpr double kMostSubstitutions = 0.06;
+constexpr std::uint64_t kGenomeBases = 20'000;  // References longer than this are genomes, not genes.
+
+// The assumed shares of real queries. Most are new at the genus level or below; a new phylum is rare.
+constexpr double kSameSequenceWeight = 0.2;
+constexpr double kSameGenusWeight = 0.25;
+constexpr double kNewGenusWeight = 0.45;
+constexpr std::array kNewTopRanksWeights{0.01, 0.04};
+constexpr double kNewLabelWeight = 0.25;
+
+std::uint64_t count_bases(const Catalogue& catalogue) {
+  std::uint64_t bases = 0;
+  for (const Segment& segment : catalogue.segments) bases += std::uint64_t{segment.length} * segment.count;
+  return bases;
+}
+
+/// Enough for a few per cent of calibration error, and fewer where each costs much.
+std::size_t count_probes(const store::Database& database, QueryClass query_class) {
+  constexpr double kFewest = 96;
+  const Catalogue& catalogue = database.catalogue;
+  const double affordable_bases = database.method == distance::Method::kGzip ? 8e9 : 1e8;
+  const double most = std::min({512.0, static_cast<double>(catalogue.reference_count()) / 3,
+                                affordable_bases / static_cast<double>(count_bases(catalogue))});
+  return static_cast<std::size_t>(std::max(kFewest, most / std::cbrt(query_class.pieces)));
+}
+
+class ProbeMaker {
+ public:
+  ProbeMaker(const store::Database& database, QueryClass query_class);
+
+  /// Returns the probe and the segment that it comes from.
+  std::pair<Probe, std::size_t> make(bool decoy);
+
+ private:
+  std::string bases_at(Range positions) const;
+  std::string cut_from_record(const Segment& segment);
+  std::string cut_from_fragments(const Segment& segment, std::size_t genome, Range& source);
+  std::string decoy_of(std::string bases);
+  template <class T>
+  const T& any_of(const std::vector<T>& choices) {
+    return choices[random_.below(choices.size())];
+  }
+
+  const Catalogue& catalogue_;
+  const reference::PackedReferences references_;
+  QueryClass class_;
+  Random random_{1};
+  std::map<std::size_t, std::vector<std::size_t>> segments_of_genome_;
+  std::vector<std::vector<std::size_t>> genomes_of_stratum_;
+  std::vector<std::size_t> stratum_lots_;
+};
+
+// Genomes are drawn evenly from the top-level classes, since their numbers in a reference say little about a sample.
+ProbeMaker::ProbeMaker(const store::Database& database, QueryClass query_class)
+    : catalogue_(database.catalogue), references_(database.layout), class_(query_class) {
+  constexpr std::size_t kGenomesForFullShare = 20;
+  const bool genes =
+      catalogue_.sampling.fragment_length == 0 && count_bases(catalogue_) < kGenomeBases * catalogue_.reference_count();
+  std::map<labels::TaxonId, std::vector<std::size_t>> strata;
+  for (std::size_t place = 0; place < catalogue_.segments.size(); ++place) {
+    const reference::Record& record = catalogue_.records[catalogue_.segments[place].record];
+    const std::size_t genome = genes ? place : hash_pair(record.genome, record.label_row);
+    auto& segments = segments_of_genome_[genome];
+    const bool stratified = !genes && catalogue_.labels.lineage_depth > 0;
+    if (segments.empty()) strata[stratified ? catalogue_.labels.row(record.label_row)[0] : 0].push_back(genome);
+    segments.push_back(place);
+  }
+  for (auto& [top, genomes] : strata) {
+    stratum_lots_.insert(stratum_lots_.end(), std::min(genomes.size(), kGenomesForFullShare),
+                         genomes_of_stratum_.size());
+    genomes_of_stratum_.push_back(std::move(genomes));
+  }
+}
+
+std::string ProbeMaker::bases_at(Range positions) const {
+  std::string bases;
+  references_.bases().unpack(positions, bases);
+  references_.release(references_.bases().bytes_of(positions));
+  return bases;
+}
+
+std::string ProbeMaker::cut_from_record(const Segment& segment) {
+  double length = class_.length * std::exp2(1.6 * random_.unit() - 0.8);
+  // Genes mostly come whole, and now and then in part.
+  if (class_.length == 0) length = segment.length * (random_.below(6) == 0 ? std::exp2(-3 * random_.unit()) : 1);
+  const auto kept = std::min<std::uint64_t>({static_cast<std::uint64_t>(length) + 1, segment.length, kGenomeBases});
+  const std::uint64_t first = segment.first_base + random_.below(segment.length - kept + 1);
+  return bases_at({first, first + kept});
+}
+
+// A real read seldom lines up with a fragment. It runs on into the next, or into sequence that was not sampled, for
+// which another fragment of the genome stands in.
+std::string ProbeMaker::cut_from_fragments(const Segment& segment, std::size_t genome, Range& source) {
+  const bool usual_length = class_.pieces > 2 || random_.below(3) > 0;
+  const auto length = static_cast<std::uint64_t>(segment.length * (usual_length ? 1 : 0.5 + 1.45 * random_.unit()));
+  const std::uint64_t reference = segment.first_reference + random_.below(segment.count);
+  const std::uint64_t first = segment.bases_of(reference).begin + random_.below(segment.length / 2 + 1);
+  const std::uint64_t end = std::min(first + length, segment.bases_of(segment.first_reference + segment.count - 1).end);
+  source = {reference, segment.first_reference + (end - segment.first_base + segment.length - 1) / segment.length};
+  std::string bases = bases_at({first, end});
+  while (bases.size() < length) {
+    // Reversed, and not complemented, it keeps its make-up and is a copy of nothing.
+    const Segment& other = catalogue_.segments[any_of(segments_of_genome_[genome])];
+    const std::string filler = bases_at(other.bases_of(other.first_reference + random_.below(other.count)));
+    bases.append(filler.rbegin(), filler.rend());
+  }
+  return bases.substr(0, length);
+}
+
+std::string ProbeMaker::decoy_of(std::string bases) {
+  for (std::size_t i = bases.size(); i > 1; --i) std::swap(bases[i - 1], bases[random_.below(i)]);
+  const std::size_t period = random_.below(3) == 0 ? 1 + random_.below(6) : bases.size();
+  for (std::size_t i = period; i < bases.size(); ++i) bases[i] = bases[i - period];
+  return bases;
+}
+
+std::pair<Probe, std::size_t> ProbeMaker::make(bool decoy) {
+  const std::size_t genome = any_of(genomes_of_stratum_[any_of(stratum_lots_)]);
+  const double substitutions = kMostSubstitutions * random_.unit() * random_.unit();
+  Probe probe{{}, 0, decoy};
+  std::size_t place = 0;
+  for (std::uint32_t piece = 0; piece < class_.pieces; ++piece) {
+    const Segment& segment = catalogue_.segments[place = any_of(segments_of_genome_[genome])];
+    Range source{segment.first_reference, segment.first_reference + 1};
+    std::string bases = catalogue_.sampling.fragment_length > 0 ? cut_from_fragments(segment, genome, source)
+                                                                : cut_from_record(segment);
+    for (char& base : bases) {
+      if (random_.unit() < substitutions) base = "ACGT"[random_.below(4)];
+    }
+    probe.query.mates.push_back(decoy ? decoy_of(std::move(bases)) : std::move(bases));
+    probe.query.hidden.push_back(source);
+    probe.label_row = catalogue_.records[segment.record].label_row;
+  }
+  return {std::move(probe), place};
+}
+
+/// Keys that hide all references with a probe's own label in `column`, or else its own genome.
+std::vector<std::uint32_t> keys_by(const Catalogue& catalogue, std::optional<std::size_t> column) {
+  std::vector<std::uint32_t> keys;
+  for (const Segment& segment : catalogue.segments) {
+    const reference::Record& record = catalogue.records[segment.record];
+    const labels::TaxonId taxon = column ? catalogue.labels.row(record.label_row)[*column] : labels::kNone;
+    keys.push_back(taxon != labels::kNone ? taxon : catalogue.labels.taxa.size() + record.genome);
+  }
+  return keys;
+}
+
+}  // namespace
+
+QueryClass class_of(const store::Database& database, std::uint64_t first_length, std::uint64_t second_length) {
+  const neighbours::Cutting cutting = cutting_for(database);
+  if (cutting.window == 0) return {};
+  const std::uint64_t pieces = cutting.piece_count(first_length) + cutting.piece_count(second_length);
+  return {pieces <= 1 ? 1U : pieces == 2 ? 2U : pieces <= 7 ? 4U : 12U, cutting.window};
+}
+
+ProbeSet::ProbeSet(const store::Database& database, QueryClass query_class) {
+  choose_views(database.catalogue);
+  ProbeMaker maker(database, query_class);
+  for (std::size_t count = count_probes(database, query_class); count > 0; --count) {
+    auto [probe, segment] = maker.make(count % kDecoyEvery == 0);
+    for (const auto& keys : view_keys_) probe.query.view_keys.push_back(keys.empty() ? 0 : keys[segment]);
+    probes_.push_back(std::move(probe));
+  }
+}
+
+void ProbeSet::choose_views(const Catalogue& catalogue) {
+  const labels::Labels& labels = catalogue.labels;
+  const auto add = [&](std::vector<std::uint32_t> keys, double weight) {
+    view_keys_.push_back(std::move(keys));
+    view_weights_.push_back(weight);
+  };
+  add({}, kSameSequenceWeight);  // The first view alone sees the probe's own source.
+  add({}, kSameGenusWeight);
+  add(keys_by(catalogue, labels.find_column("genus")), kNewGenusWeight);
+  for (std::size_t column = 0; column < std::min(labels.lineage_depth, kNewTopRanksWeights.size()); ++column) {
+    add(keys_by(catalogue, column), kNewTopRanksWeights[column]);
+  }
+  for (std::size_t column = labels.lineage_depth; column < labels.columns.size(); ++column) {
+    add(keys_by(catalogue, column),
+        kNewLabelWeight / static_cast<double>(labels.columns.size() - labels.lineage_depth));
+  }
+  const double total = std::reduce(view_weights_.begin(), view_weights_.end());
+  for (double& weight : view_weights_) weight /= total;
+}
+
+cluster::Load ProbeSet::expected_load(const store::Database& database, QueryClass query_class) {
+  const std::uint64_t usual =
+      std::min(count_bases(database.catalogue) / database.catalogue.reference_count(), kGenomeBases);
+  cluster::Load load;
+  load.add(count_probes(database, query_class) * query_class.pieces,
+           query_class.length > 0 ? std::min<std::uint64_t>(query_class.length, usual) : usual);
+  return load;
+}
+
+}  // namespace ncdseq::workflow

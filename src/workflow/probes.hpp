@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "ncdseq/workflow/calibration.hpp"
+
+namespace ncdseq::workflow {
+
+/// A query made from the references, whose labels are therefore known.
+struct Probe {
+  neighbours::Query query;
+  std::uint32_t label_row = 0;
+  bool decoy = false;  ///< Shuffled bases or a simple repeat: no call is right.
+};
+
+/// Probes of one class, and the views that stand for the ways in which a real query may be new.
+class ProbeSet {
+ public:
+  /// Depends on the database alone.
+  ProbeSet(const store::Database& database, QueryClass query_class);
+
+  [[nodiscard]] const std::vector<Probe>& probes() const { return probes_; }
+  [[nodiscard]] const std::vector<std::vector<std::uint32_t>>& view_keys() const { return view_keys_; }
+  /// How often each view's case is assumed to arise; they add up to 1.
+  [[nodiscard]] const std::vector<double>& view_weights() const { return view_weights_; }
+
+  static cluster::Load expected_load(const store::Database& database, QueryClass query_class);
+
+ private:
+  void choose_views(const reference::Catalogue& catalogue);
+
+  std::vector<Probe> probes_;
+  std::vector<std::vector<std::uint32_t>> view_keys_;
+  std::vector<double> view_weights_;
+};
+
+}  // namespace ncdseq::workflow
