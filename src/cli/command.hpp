@@ -48,5 +48,6 @@ Command export_command();
 Command info_command();
 Command evaluate_command();
 Command simulate_command();
+Command report_command();
 
 }  // namespace ncdseq::cli

@@ -6,8 +6,8 @@ namespace ncdseq::cli {
 namespace {
 
 void run(const Arguments& arguments, cluster::Farm& /*farm*/) {
-  const metrics::TruthSources truth = truth_sources(arguments);
-  if (truth.empty()) refuse("--truth is missing: give it, or --taxonomy if the queries' ids are taxids");
+  const metrics::Scoring scoring = scoring_of(arguments);
+  if (scoring.truth.empty()) refuse("--truth is missing: give it, or --taxonomy if the queries' ids are taxids");
   metrics::PeerOutput calls{arguments.operands[0], std::nullopt, arguments.text("labels")};
   if (arguments.has("from"))
     calls.format =
@@ -17,7 +17,7 @@ void run(const Arguments& arguments, cluster::Farm& /*farm*/) {
   metrics::Bootstrap bootstrap;
   bootstrap.resamples = arguments.count("bootstrap", 0, 1'000'000).value_or(bootstrap.resamples);
   bootstrap.seed = arguments.count("seed", 0).value_or(bootstrap.seed);
-  const auto cards = metrics::evaluate_file(calls, truth, scored_confidence(arguments));
+  const auto cards = metrics::evaluate_file(calls, scoring);
   write_table(metrics::make_table(kind, cards, bootstrap), arguments);
 }
 

@@ -1,37 +1,45 @@
+#include "ncdseq/export/export.hpp"
+
 #include "cli/command.hpp"
-#include "ncdseq/export/tables.hpp"
+#include "cli/output_path.hpp"
 #include "ncdseq/support/text.hpp"
+#include "ncdseq/workflow/versions.hpp"
 
 namespace ncdseq::cli {
 namespace {
 
 void run(const Arguments& arguments, cluster::Farm& /*farm*/) {
-  constexpr auto kFormats = std::to_array<std::string_view>({"calls", "hits", "manifest"});
-  const std::string_view format = kFormats[choose("--format", arguments.text("format", "calls"), kFormats)];
-  const double min_confidence = arguments.number("min-confidence", 0, 1).value_or(0.5);
-  const std::string& path = arguments.operands[0];
-  TextOutput out(arguments.text("output"));
-  if (format == "calls") exports::write_calls(store::ResultReader(path), min_confidence, out);
-  if (format == "hits") exports::write_hits(store::ResultReader(path), out);
-  if (format == "manifest") {
-    const store::H5File file(path, store::H5File::Access::kRead);
-    store::read_kind(file);
-    exports::write_manifest(store::read_catalogue(file), out);
-  }
-  out.finish();
+  constexpr auto kWeights = std::to_array<std::string_view>({"queries", "bases"});
+  exports::ExportOptions options;
+  options.paths = arguments.operands;
+  options.format =
+      static_cast<exports::Format>(choose("--format", arguments.text("format", "calls"), exports::kFormatNames));
+  options.output = output_path(arguments);
+  options.counting.min_confidence = arguments.number("min-confidence", 0, 1).value_or(metrics::kDefaultMinConfidence);
+  options.counting.by_bases = kWeights[choose("--weight", arguments.text("weight", "queries"), kWeights)] == "bases";
+  options.column = arguments.text("rank");
+  options.samples = arguments.list("sample");
+  options.program = "ncdseq " + workflow::program_version();
+  exports::export_files(options);
 }
 
 }  // namespace
 
 Command export_command() {
   return {"export",
-          "FILE.h5",
-          "write a result or database as a table",
+          "FILE.h5...",
+          "write results or a database as a table, or in another tool's format",
           "ncdseq export result.h5 --format calls -o calls.tsv",
           {{"Output",
-            {{"format", "NAME", "calls (default), hits or manifest"},
+            {{"format", "NAME",
+              "calls (default), hits, manifest, kraken, kreport, cami-binning, krona or taxdump; "
+              "for one result or many: table, biom or cami-profile"},
              {"min-confidence", "P", "withhold calls with less confidence (default 0.5); 0 gives every best guess"},
-             {"output", "FILE", "instead of standard output", 'o'}}}},
+             {"output", "PATH", "instead of standard output; a folder for taxdump", 'o'}}},
+           {"Other tools' formats",
+            {{"rank", "COLUMN", "end the lineage at this rank, or use this other label column instead"},
+             {"weight", "UNIT", "what profiles count: queries (default) or bases"},
+             {"sample", "NAME...", "the samples' names (default: the files' names)"}}}},
           run};
 }
 

@@ -20,11 +20,15 @@ OptionGroup table_output_group() {
           {{"format", "NAME", "tsv (default) or json"}, {"output", "FILE", "instead of standard output", 'o'}}};
 }
 
-metrics::TruthSources truth_sources(const Arguments& arguments) {
-  return {arguments.text("truth"), arguments.text("taxonomy")};
+metrics::Scoring scoring_of(const Arguments& arguments) {
+  return {{arguments.text("truth"), arguments.text("taxonomy")}, arguments.number("min-confidence", 0, 1)};
 }
 
-double scored_confidence(const Arguments& arguments) { return arguments.number("min-confidence", 0, 1).value_or(0); }
+metrics::Scoring sweep_scoring(const Arguments& arguments) {
+  metrics::Scoring scoring = scoring_of(arguments);
+  if (scoring.truth.table.empty()) scoring.truth = {};
+  return scoring;
+}
 
 void write_table(const metrics::Table& table, const Arguments& arguments) {
   constexpr auto kFormats = std::to_array<std::string_view>({"tsv", "json"});

@@ -15,8 +15,9 @@ Option scored_confidence_option();
 /// --format and --output.
 OptionGroup table_output_group();
 
-metrics::TruthSources truth_sources(const Arguments& arguments);
-double scored_confidence(const Arguments& arguments);
+metrics::Scoring scoring_of(const Arguments& arguments);
+/// In a sweep the taxonomy is the references', so by itself it is no truth.
+metrics::Scoring sweep_scoring(const Arguments& arguments);
 /// Writes as `table_output_group` asks.
 void write_table(const metrics::Table& table, const Arguments& arguments);
 

@@ -24,13 +24,7 @@ void write_references(const reference::Catalogue& catalogue, TextOutput& out) {
     write_line(out, labels.columns[i], fmt::format("{} labels", taxa_in_column[i]));
 
   constexpr std::size_t kMostClassesShown = 20;
-  const auto classes = catalogue.classes();
-  std::map<std::string_view, std::uint64_t> counts;
-  for (std::size_t i = 0; i < catalogue.segments.size(); ++i) {
-    const auto& segment = catalogue.segments[i];
-    const bool continues_genome = i > 0 && catalogue.segments[i - 1].first_reference == segment.first_reference;
-    if (!continues_genome) counts[labels.name(classes[segment.record])] += segment.count;
-  }
+  const auto counts = count_references_by_class(catalogue);
   if (!catalogue.class_column() || counts.size() > kMostClassesShown) return;
   out.print("references by {}\n", catalogue.sampling.rank);
   for (const auto& [name, count] : counts) write_line(out, name.empty() ? "(not known)" : name, count);

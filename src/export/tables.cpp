@@ -43,18 +43,38 @@ void write_hits(const store::ResultReader& result, TextOutput& out) {
   });
 }
 
-void write_manifest(const reference::Catalogue& catalogue, TextOutput& out) {
+void for_each_manifest_row(const reference::Catalogue& catalogue,
+                           const std::function<bool(const ManifestRow&)>& visit) {
   const reference::ReferenceNames names(catalogue);
   const auto classes = catalogue.classes();
-  out.write("reference\tfile\trecord\tstart\tend\tclass\n");
   for (const reference::Segment& segment : catalogue.segments) {
     const reference::Record& record = catalogue.records[segment.record];
     for (auto reference = segment.first_reference; reference < segment.first_reference + segment.count; ++reference) {
       const std::uint64_t start = segment.start_of(reference);
-      out.print("{}\t{}\t{}\t{}\t{}\t{}\n", names(reference), catalogue.files[record.file].path, record.id, start,
-                start + segment.length, catalogue.labels.name(classes[segment.record]));
+      if (!visit({names(reference), catalogue.files[record.file].path, record.id, start, start + segment.length,
+                  catalogue.labels.name(classes[segment.record])}))
+        return;
     }
   }
+}
+
+void write_manifest(const reference::Catalogue& catalogue, TextOutput& out) {
+  out.write("reference\tfile\trecord\tstart\tend\tclass\n");
+  for_each_manifest_row(catalogue, [&](const ManifestRow& row) {
+    out.print("{}\t{}\t{}\t{}\t{}\t{}\n", row.reference, row.file, row.record, row.start, row.end, row.class_name);
+    return true;
+  });
+}
+
+std::map<std::string_view, std::uint64_t> count_references_by_class(const reference::Catalogue& catalogue) {
+  const auto classes = catalogue.classes();
+  std::map<std::string_view, std::uint64_t> counts;
+  for (std::size_t i = 0; i < catalogue.segments.size(); ++i) {
+    const auto& segment = catalogue.segments[i];
+    const bool continues_genome = i > 0 && catalogue.segments[i - 1].first_reference == segment.first_reference;
+    if (!continues_genome) counts[catalogue.labels.name(classes[segment.record])] += segment.count;
+  }
+  return counts;
 }
 
 }  // namespace ncdseq::exports

@@ -2,7 +2,6 @@
 
 #include "metrics/judge.hpp"
 #include "metrics/peer_calls.hpp"
-#include "ncdseq/metrics/abundance.hpp"
 #include "ncdseq/sequence/files.hpp"
 #include "ncdseq/support/log.hpp"
 #include "ncdseq/support/text.hpp"
@@ -24,7 +23,7 @@ std::vector<Scorecard> Evaluator::score(const store::ResultReader& result, doubl
   const std::size_t width = labels.columns.size();
   std::vector<std::string> file_stems;
   for (const auto& file : result.query_files()) file_stems.push_back(sequence::file_stem(file.path));
-  Judge judge(truth_, labels, result.path());
+  Judge judge(matcher_, labels, result.path());
   result.for_each({.hits = false}, [&](neighbours::Rows& rows) {
     rows.withhold_below(min_confidence);
     for (std::size_t query = 0; query < rows.size(); ++query) {
@@ -41,7 +40,7 @@ std::vector<Scorecard> Evaluator::score(const store::ResultReader& result, doubl
 
 std::vector<Scorecard> Evaluator::score(const PeerOutput& peer) {
   LabelIndex targets(peer.labels, taxonomy());
-  Judge judge(truth_, targets.labels(), peer.path);
+  Judge judge(matcher_, targets.labels(), peer.path);
   Examples unlabelled;
   std::uint64_t labelled = 0;
   const PeerFormat format = read_peer_calls(peer, [&](const std::string& id, std::string_view target) {
@@ -64,11 +63,12 @@ std::vector<Scorecard> Evaluator::score(const PeerOutput& peer) {
                                  format != PeerFormat::kKraken);
 }
 
-std::vector<Scorecard> evaluate_file(const PeerOutput& calls, const TruthSources& truth, double min_confidence) {
-  if (calls.format || is_stream(calls.path) || !store::is_hdf5(calls.path)) return Evaluator(truth).score(calls);
+std::vector<Scorecard> evaluate_file(const PeerOutput& calls, const Scoring& scoring) {
+  if (calls.format || is_stream(calls.path) || !store::is_hdf5(calls.path))
+    return Evaluator(scoring.truth).score(calls);
   if (!calls.labels.empty()) refuse("--labels is for another program's output: {} holds its own", calls.path);
   const store::ResultReader result(calls.path);
-  return Evaluator(truth, result.catalogue().labels.columns).score(result, min_confidence);
+  return Evaluator(scoring.truth, result.catalogue().labels.columns).score(result, scoring.scored_confidence());
 }
 
 }  // namespace ncdseq::metrics

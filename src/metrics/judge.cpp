@@ -7,14 +7,15 @@
 
 namespace ncdseq::metrics {
 
-Judge::Judge(LabelIndex& truth, const labels::Labels& called, const std::string& calls_name)
-    : truth_(truth),
+Judge::Judge(TruthMatcher& matcher, const labels::Labels& called, const std::string& calls_name)
+    : truth_(matcher.truth()),
       calls_name_(calls_name),
-      matcher_(truth, calls_name),
-      true_side_{truth.labels(), {}},
+      matcher_(matcher),
+      true_side_{truth_.labels(), {}},
       called_side_{called, {}} {
+  matcher_.start(calls_name);
   for (std::size_t column = 0; column < called.columns.size(); ++column) {
-    if (const auto in_truth = truth.labels().find_column(called.columns[column]))
+    if (const auto in_truth = truth_.labels().find_column(called.columns[column]))
       columns_.push_back({*in_truth, column, Scorecard(called.columns[column])});
   }
 }

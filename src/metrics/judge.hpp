@@ -13,7 +13,7 @@ namespace ncdseq::metrics {
 class Judge {
  public:
   /// The calls are taxa of `called`, which may grow while it is in use.
-  Judge(LabelIndex& truth, const labels::Labels& called, const std::string& calls_name);
+  Judge(TruthMatcher& matcher, const labels::Labels& called, const std::string& calls_name);
 
   /// One call and confidence for each column of `called`. No calls at all, or no confidences, is an empty span.
   void add(const std::string& id, const std::string& file_stem, std::span<const labels::TaxonId> calls,
@@ -42,7 +42,7 @@ class Judge {
 
   const LabelIndex& truth_;
   std::string calls_name_;
-  TruthMatcher matcher_;
+  TruthMatcher& matcher_;
   Side true_side_;
   Side called_side_;
   std::vector<Column> columns_;

@@ -12,8 +12,13 @@ constexpr std::uint32_t kAnyEntry = kNoEntry - 1;
 
 }  // namespace
 
-TruthMatcher::TruthMatcher(LabelIndex& truth, std::string queries_name)
-    : truth_(truth), queries_name_(std::move(queries_name)), taken_(truth.entries().size()) {}
+void TruthMatcher::start(std::string queries_name) {
+  queries_name_ = std::move(queries_name);
+  taken_.assign(truth_.entries().size(), false);
+  next_of_id_.clear();
+  matched_ = 0;
+  unmatched_ = {};
+}
 
 bool TruthMatcher::namesakes_agree(std::uint32_t entry) const {
   const auto& entries = truth_.entries();
@@ -60,7 +65,7 @@ std::vector<std::uint32_t> TruthMatcher::rows_left() const {
   return rows;
 }
 
-void TruthMatcher::report(std::string_view fate_of_rest) const {
+void TruthMatcher::report(std::string_view fate_of_rest) {
   for (const auto& [first, next] : next_of_id_) {
     if (next != kNoEntry && next != kAnyEntry) {
       refuse("{}: '{}' has rows with different labels, and fewer queries than rows", truth_.name(),
@@ -76,6 +81,8 @@ void TruthMatcher::report(std::string_view fate_of_rest) const {
     refuse("{} matches none of the {} queries of {}, which are {}{}", truth_.name(), with_commas(unmatched_.count()),
            queries_name_, unmatched_.list(), left.count() > 0 ? its_ids : "");
   }
+  const std::array<std::uint64_t, 3> counts{matched_, unmatched_.count(), left.count()};
+  if (std::exchange(reported_counts_, counts) == counts) return;
   if (unmatched_.count() > 0) {
     log::warning("{} of the {} queries of {} are not in {}, and are not scored: {}", with_commas(unmatched_.count()),
                  with_commas(matched_ + unmatched_.count()), queries_name_, truth_.name(), unmatched_.list());

@@ -10,8 +10,10 @@
 
 namespace ncdseq::metrics {
 
+inline constexpr double kDefaultMinConfidence = 0.5;
+
 struct Counting {
-  double min_confidence = 0.5;
+  double min_confidence = kDefaultMinConfidence;
   bool by_bases = false;  ///< A query counts as its length, not as one.
 };
 

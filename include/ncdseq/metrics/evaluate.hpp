@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "ncdseq/metrics/label_index.hpp"
+#include "ncdseq/metrics/abundance.hpp"
 #include "ncdseq/metrics/scorecard.hpp"
-#include "ncdseq/store/result.hpp"
+#include "ncdseq/metrics/truth.hpp"
 
 namespace ncdseq::metrics {
 
@@ -17,6 +17,16 @@ struct TruthSources {
   std::string taxonomy;
 
   [[nodiscard]] bool empty() const { return table.empty() && taxonomy.empty(); }
+};
+
+/// A truth, which may be empty, and the confidence that a call needs.
+struct Scoring {
+  TruthSources truth;
+  std::optional<double> min_confidence;
+
+  /// By default best guesses are scored against a truth, and only confident calls are counted without one.
+  [[nodiscard]] double scored_confidence() const { return min_confidence.value_or(0); }
+  [[nodiscard]] double counted_confidence() const { return min_confidence.value_or(kDefaultMinConfidence); }
 };
 
 enum class PeerFormat { kKraken, kMmseqsTaxonomy, kM8 };
@@ -44,9 +54,10 @@ class Evaluator {
 
   std::optional<labels::Taxonomy> taxonomy_;
   LabelIndex truth_;
+  TruthMatcher matcher_{truth_};
 };
 
 /// Scores `calls.path`, which may also be a result.
-std::vector<Scorecard> evaluate_file(const PeerOutput& calls, const TruthSources& truth, double min_confidence);
+std::vector<Scorecard> evaluate_file(const PeerOutput& calls, const Scoring& scoring);
 
 }  // namespace ncdseq::metrics

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,10 +9,14 @@
 
 namespace ncdseq::metrics {
 
-/// Pairs the queries of one file with the rows of a truth, and keeps account of what is left over on either side.
+/// Pairs the queries of a file with the rows of a truth, and keeps account of what is left over on either side.
 class TruthMatcher {
  public:
-  TruthMatcher(LabelIndex& truth, std::string queries_name);
+  explicit TruthMatcher(LabelIndex& truth) : truth_(truth) {}
+
+  [[nodiscard]] const LabelIndex& truth() const { return truth_; }
+  /// Begins a file.
+  void start(std::string queries_name);
 
   /// The row of the truth's labels for the next query: by its id, its mates' ids, a taxid in its id, or `file_stem`.
   /// Where the table repeats an id, the nth query with that id takes its nth line.
@@ -21,8 +26,8 @@ class TruthMatcher {
   [[nodiscard]] std::vector<std::uint32_t> rows_left() const;
 
   /// Refuses a truth that matched no query, and warns of one that matched in part. `fate_of_rest` says what becomes
-  /// of the lines left.
-  void report(std::string_view fate_of_rest) const;
+  /// of the lines left. A file with the same counts as the last, as in a sweep, gets no second warning.
+  void report(std::string_view fate_of_rest);
 
  private:
   std::optional<std::uint32_t> take(std::string_view id);
@@ -35,6 +40,7 @@ class TruthMatcher {
   std::unordered_map<std::uint32_t, std::uint32_t> next_of_id_;
   std::uint64_t matched_ = 0;
   Examples unmatched_;
+  std::array<std::uint64_t, 3> reported_counts_{};
 };
 
 }  // namespace ncdseq::metrics

@@ -115,6 +115,8 @@ class H5File {
   [[nodiscard]] Attributes attributes(const std::string& group) const;
 
   [[nodiscard]] const std::string& name() const { return name_; }
+  /// For the calls that another format needs.
+  [[nodiscard]] std::int64_t id() const { return *handle_; }
   /// Refuses the file as damaged unless `sound`.
   void require(bool sound) const;
   /// Passes a status or identifier of HDF5's through, unless it is a failure.

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "ncdseq/metrics/evaluate.hpp"
+#include "ncdseq/metrics/trials.hpp"
 #include "ncdseq/support/output.hpp"
 #include "ncdseq/workflow/options.hpp"
 
@@ -47,7 +49,7 @@ class Sweep {
 /// The index of this job in a Slurm, PBS or SGE array.
 std::optional<std::uint64_t> array_index();
 
-/// Writes one tidy table of all points, finished or not, and warns of the unfinished tasks.
-void collect(const Sweep& sweep, TextOutput& out);
+/// The figures of all points, finished or not, with a warning of the unfinished tasks.
+metrics::Trials collect(const Sweep& sweep, const metrics::Scoring& scoring);
 
 }  // namespace ncdseq::workflow

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "ncdseq/metrics/abundance.hpp"
+
+namespace ncdseq::exports {
+
+enum class Format {
+  kCalls,
+  kHits,
+  kManifest,
+  kKraken,
+  kKreport,
+  kCamiProfile,
+  kCamiBinning,
+  kKrona,
+  kTable,
+  kBiom,
+  kTaxdump
+};
+inline constexpr auto kFormatNames =
+    std::to_array<std::string_view>({"calls", "hits", "manifest", "kraken", "kreport", "cami-profile", "cami-binning",
+                                     "krona", "table", "biom", "taxdump"});
+
+struct ExportOptions {
+  std::vector<std::string> paths;
+  Format format = Format::kCalls;
+  std::string output;
+  metrics::Counting counting;
+  std::string column;                ///< As for `TaxonTree`.
+  std::vector<std::string> samples;  ///< One name a path, or none.
+  std::string program;               ///< With its version, for formats that record it.
+};
+
+void export_files(const ExportOptions& options);
+
+/// Refuses an output that is this ncdseq file, or one of the files that it was made from.
+void keep_from_overwriting(const std::string& path, const std::string& output);
+
+}  // namespace ncdseq::exports

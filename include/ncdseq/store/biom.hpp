@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace ncdseq::store {
+
+struct BiomTable {
+  struct Observation {
+    std::string id;
+    std::vector<std::string> taxonomy;      ///< Of one length in all observations.
+    std::map<std::size_t, double> amounts;  ///< By sample; none is zero.
+  };
+
+  std::vector<std::string> samples;
+  std::vector<Observation> observations;  ///< At least one.
+};
+
+/// Writes BIOM 2.1. The file appears whole or not at all.
+void write_biom(const BiomTable& table, const std::string& path, const std::string& program);
+
+}  // namespace ncdseq::store

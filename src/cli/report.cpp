@@ -1,0 +1,55 @@
+#include "ncdseq/export/report.hpp"
+
+#include <algorithm>
+
+#include "cli/output_path.hpp"
+#include "cli/scoring_options.hpp"
+#include "cli/shared_options.hpp"
+#include "cli/sweep_plan.hpp"
+
+namespace ncdseq::cli {
+namespace {
+
+void run(const Arguments& flags, cluster::Farm& /*farm*/) {
+  const std::string output = output_path(flags);
+  if (std::ranges::none_of(flags.operands, [](const std::string& path) { return path.ends_with(".toml"); }))
+    return exports::write_result_report(flags.operands, scoring_of(flags), output);
+  if (flags.operands.size() > 1) refuse("give results, or one sweep plan by itself");
+  // A plan's output is the folder of its results.
+  Arguments arguments = flags;
+  arguments.values.erase("output");
+  if (flags.has("results")) arguments.values["output"] = flags.list("results");
+  const workflow::Sweep sweep = read_plan(arguments);
+  exports::write_sweep_report(flags.operands[0], workflow::collect(sweep, sweep_scoring(arguments)), output);
+}
+
+/// With the flags that decide which points a plan has.
+OptionGroup plan_group() {
+  OptionGroup group{"For a plan, with any flags that its sweep was given",
+                    {{"results", "FOLDER", "the sweep's output (default: as for sweep)"}}};
+  for (const OptionGroup& shared : {reference_group(true), query_group(), call_group()}) {
+    std::ranges::copy_if(shared.options, std::back_inserter(group.options), [](const Option& option) {
+      return option.name == "db" || option.name == "subsample" ||
+             std::ranges::count(workflow::kSweepAxes, option.name) > 0;
+    });
+  }
+  return group;
+}
+
+}  // namespace
+
+Command report_command() {
+  return {"report",
+          "FILE...",
+          "draw results (.h5), or a sweep (its plan, .toml), as one HTML page that works offline",
+          "ncdseq report result.h5 --truth truth.tsv -o report.html",
+          {{"Page",
+            {truth_option(),
+             taxonomy_option(),
+             {"min-confidence", "P", "that a call needs (default 0 against a truth, and otherwise 0.5)"},
+             {"output", "FILE.html", "instead of standard output", 'o'}}},
+           plan_group()},
+          run};
+}
+
+}  // namespace ncdseq::cli

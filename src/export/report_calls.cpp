@@ -1,0 +1,89 @@
+// The cards that need no truth.
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "export/charts.hpp"
+#include "export/report_parts.hpp"
+
+namespace ncdseq::exports {
+namespace {
+
+double share_of(const Composition& composition, const std::string& name) {
+  const auto found = composition.amounts.find(name);
+  return found == composition.amounts.end() ? 0 : found->second / composition.total;
+}
+
+double classified_share(const Composition& composition) {
+  double share = 0;
+  for (const auto& each : composition.amounts) share += each.second / composition.total;
+  return share;
+}
+
+/// The names with the largest shares over all samples.
+std::vector<std::string> commonest(const std::vector<Composition>& samples, std::size_t most) {
+  std::map<std::string, double> shares;
+  for (const Composition& sample : samples) {
+    for (const auto& [name, amount] : sample.amounts) shares[name] += amount / sample.total;
+  }
+  std::vector<std::string> names;
+  names.reserve(shares.size());
+  for (const auto& each : shares) names.push_back(each.first);
+  std::ranges::stable_sort(names, std::greater(), [&](const std::string& name) { return shares[name]; });
+  names.resize(std::min(names.size(), most));
+  return names;
+}
+
+}  // namespace
+
+Html composition_card(const Composition& composition, double min_confidence) {
+  constexpr std::size_t kMostBars = 12;
+  Shares shares{{"share"}, {}};
+  double others = classified_share(composition);
+  for (const auto& name : commonest({composition}, kMostBars)) {
+    shares.rows.push_back({name, {share_of(composition, name)}});
+    others -= share_of(composition, name);
+  }
+  if (const std::size_t left = composition.amounts.size() - shares.rows.size(); left > 0)
+    shares.rows.push_back({fmt::format("({} more)", left), {others}});
+  shares.rows.push_back({"(no call)", {std::max(0.0, 1 - classified_share(composition))}});
+  return card("Composition", fmt::format("Shares of all queries. A call needs a confidence of {:g}.", min_confidence),
+              bar_chart(shares));
+}
+
+Html samples_card(const std::string& column, const std::vector<Composition>& samples) {
+  Shares shares{commonest(samples, kColours - 1), {}};
+  for (const Composition& sample : samples) {
+    std::vector<double> values;
+    values.reserve(shares.series.size() + 1);
+    for (const auto& name : shares.series) values.push_back(share_of(sample, name));
+    values.push_back(sample.total > 0 ? std::max(0.0, 1 - std::reduce(values.begin(), values.end())) : 0);
+    shares.rows.push_back({sample.sample, std::move(values)});
+  }
+  shares.series.emplace_back("others, or no call");
+  return card("Samples by " + column, "Shares of each sample's queries.", stacked_chart(shares));
+}
+
+Html distance_card(const metrics::Distributions& distributions) {
+  constexpr std::int64_t kMostBars = 32;
+  constexpr double kStep = metrics::Distributions::kDistanceStep;
+  if (distributions.distances.empty()) return {};
+  const std::int64_t first = distributions.distances.begin()->first;
+  const std::int64_t span = distributions.distances.rbegin()->first - first;
+  const std::int64_t steps_in_bar = span / kMostBars + 1;
+  std::vector<std::uint64_t> counts(span / steps_in_bar + 1);
+  for (const auto& [steps, queries] : distributions.distances) counts[(steps - first) / steps_in_bar] += queries;
+  return card("Distances",
+              fmt::format("The distance behind each call. The mean is {:.3f}.", distributions.mean_distance),
+              histogram(counts, first * kStep, steps_in_bar * kStep, "distance"));
+}
+
+Html confidence_card(const metrics::Distributions::Column& column) {
+  if (std::isnan(column.mean_confidence)) return {};
+  const auto& counts = column.confidences;
+  return card("Confidence", fmt::format("Of every best guess. The mean is {:.3f}.", column.mean_confidence),
+              histogram({counts.begin(), counts.end()}, 0, 1.0 / counts.size(), "confidence"));
+}
+
+}  // namespace ncdseq::exports

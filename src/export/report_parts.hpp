@@ -1,0 +1,35 @@
+#pragma once
+
+// The cards of a report.
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "export/html.hpp"
+#include "ncdseq/metrics/distributions.hpp"
+#include "ncdseq/metrics/scorecard.hpp"
+
+namespace ncdseq::exports {
+
+/// One sample's amounts in one label column.
+struct Composition {
+  std::string sample;
+  std::map<std::string, double> amounts;
+  double total = 0;
+};
+
+Html composition_card(const Composition& composition, double min_confidence);
+Html samples_card(const std::string& column, const std::vector<Composition>& samples);
+Html distance_card(const metrics::Distributions& distributions);
+/// Nothing without confidences.
+Html confidence_card(const metrics::Distributions::Column& column);
+
+/// Composition beside the truth, confusion and, where there are confidences, calibration.
+Html truth_cards(const metrics::Scorecard& scores);
+Html class_card(const metrics::Scorecard& scores);
+
+Html manifest_cards(const reference::Catalogue& catalogue);
+Html provenance_cards(const store::Provenance& provenance);
+
+}  // namespace ncdseq::exports

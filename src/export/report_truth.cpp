@@ -1,0 +1,87 @@
+// The cards that set calls beside the truth.
+
+#include <algorithm>
+
+#include "export/charts.hpp"
+#include "export/report_parts.hpp"
+#include "ncdseq/metrics/scores.hpp"
+#include "ncdseq/metrics/tables.hpp"
+
+namespace ncdseq::exports {
+namespace {
+
+using metrics::ClassScore;
+
+constexpr std::size_t kMostClassesDrawn = 10;
+constexpr std::size_t kMostClassesListed = 500;
+
+Html true_composition_card(std::vector<ClassScore> classes) {
+  std::ranges::stable_sort(classes, std::greater(),
+                           [](const ClassScore& each) { return std::max(each.true_share, each.predicted_share); });
+  Shares shares{{"true", "predicted"}, {}};
+  for (const ClassScore& each : classes) {
+    if (shares.rows.size() <= kMostClassesDrawn) {
+      shares.rows.push_back({each.name, {each.true_share, each.predicted_share}});
+      continue;
+    }
+    Shares::Row& rest = shares.rows.back();
+    rest.name = fmt::format("({} more)", classes.size() - kMostClassesDrawn);
+    rest.values[0] += each.true_share;
+    rest.values[1] += each.predicted_share;
+  }
+  return card("Composition", "True shares of the queries, beside shares of the calls.", bar_chart(shares));
+}
+
+Html confusion_card(const metrics::Scorecard& scores, std::vector<ClassScore> classes) {
+  std::ranges::stable_sort(classes, std::greater(), &ClassScore::queries);
+  const bool all_drawn = classes.size() <= kMostClassesDrawn;
+  classes.resize(std::min(classes.size(), kMostClassesDrawn));
+  Shares shares;
+  for (const ClassScore& each : classes) shares.series.push_back(each.name);
+  if (!all_drawn) shares.series.emplace_back("(others)");
+  shares.series.emplace_back("(no call)");
+  for (const ClassScore& each : classes) {
+    if (each.queries > 0) shares.rows.push_back({each.name, std::vector<double>(shares.series.size())});
+  }
+  const auto place_of = [&](metrics::Scorecard::ClassId id) -> std::size_t {
+    if (id == metrics::Scorecard::kNoClass) return shares.series.size() - 1;
+    return std::ranges::find(classes, scores.names()[id], &ClassScore::name) - classes.begin();
+  };
+  for (const auto& [truth, called, queries] : scores.confusion()) {
+    if (const std::size_t row = place_of(truth); row < shares.rows.size())
+      shares.rows[row].values[place_of(called)] += static_cast<double>(queries) / classes[row].queries;
+  }
+  return card("Confusion", "Percent of each true class (row) that is given each call (column).", heat_map(shares));
+}
+
+Html calibration_card(const metrics::Scorecard& scores) {
+  if (!scores.has_confidences()) return {};
+  Curve curve{"accuracy", {}};
+  for (const auto& [calls, confidence, accuracy] : metrics::calibration(scores)) {
+    if (calls > 0) curve.points.push_back({confidence, accuracy, std::sqrt(accuracy * (1 - accuracy) / calls)});
+  }
+  return card("Calibration", "Honest confidence follows the diagonal. The band is one standard error.",
+              diagonal_chart(curve, "confidence", "accuracy"));
+}
+
+}  // namespace
+
+Html truth_cards(const metrics::Scorecard& scores) {
+  const auto classes = metrics::score_classes(scores);
+  return true_composition_card(classes) + confusion_card(scores, classes) + calibration_card(scores);
+}
+
+Html class_card(const metrics::Scorecard& scores) {
+  constexpr std::size_t kQueries = 2;
+  metrics::Table figures = metrics::class_table({&scores, 1});
+  const std::size_t count = figures.rows.size();
+  std::ranges::stable_sort(figures.rows, std::greater(),
+                           [](auto& row) { return std::get<std::uint64_t>(row[kQueries]); });
+  figures.rows.resize(std::min(count, kMostClassesListed));
+  // The label column is the section's title.
+  figures.header.erase(figures.header.begin());
+  for (auto& row : figures.rows) row.erase(row.begin());
+  return card("Classes", fmt::format("{} of {}, commonest first.", figures.rows.size(), count), table(figures));
+}
+
+}  // namespace ncdseq::exports

@@ -1,0 +1,111 @@
+#include <algorithm>
+
+#include "export/report_parts.hpp"
+#include "ncdseq/export/export.hpp"
+#include "ncdseq/export/profiles.hpp"
+#include "ncdseq/export/report.hpp"
+#include "ncdseq/metrics/tables.hpp"
+#include "ncdseq/support/text.hpp"
+
+namespace ncdseq::exports {
+namespace {
+
+/// The label columns that start open, and that samples are compared by.
+constexpr std::size_t kLeadingColumns = 2;
+
+/// All that a page says of one result.
+class ResultSection {
+ public:
+  ResultSection(const std::string& sample, const std::string& path, const metrics::Scoring& scoring,
+                std::optional<metrics::Evaluator>& evaluator)
+      : result_(path),
+        scoring_(scoring),
+        distributions_(metrics::measure_distributions(result_, scoring.counted_confidence())) {
+    const auto abundances = metrics::estimate_abundances(result_, {.min_confidence = scoring.counted_confidence()});
+    for (std::size_t column = 0; column < columns().size(); ++column)
+      compositions_.push_back({sample, abundances.by_name(result_.catalogue().labels, column), abundances.total});
+    if (evaluator) scores_ = evaluator->score(result_, scoring.scored_confidence());
+  }
+
+  [[nodiscard]] const std::vector<std::string>& columns() const { return result_.catalogue().labels.columns; }
+  [[nodiscard]] const Composition& composition(std::size_t column) const { return compositions_[column]; }
+
+  [[nodiscard]] Html draw() const {
+    Html parts = headline();
+    if (result_.shape().queries == 0) parts += html("<p class=\"warning\">This result has no queries.</p>");
+    for (std::size_t column = 0; column < columns().size() && result_.shape().queries > 0; ++column) {
+      parts += fold(columns()[column], column < kLeadingColumns, label_column(column));
+      // Pictures first, and the figures of all columns under them.
+      if (column == 0 && !scores_.empty()) parts += score_card();
+    }
+    return parts + fold("References", false, manifest_cards(result_.catalogue())) +
+           fold("How the run was made", false, provenance_cards(result_.provenance()));
+  }
+
+ private:
+  [[nodiscard]] Html headline() const {
+    const std::uint64_t queries = result_.shape().queries;
+    std::vector<std::pair<std::string, std::string>> figures{
+        {"queries", with_commas(queries)},
+        {"bases", with_prefix(distributions_.bases)},
+        {"references, " + result_.provenance().setting("compressor"),
+         with_commas(result_.catalogue().reference_count())},
+        {"called at " + columns()[0], percent(queries > 0 ? 1.0 * distributions_.columns[0].called / queries : NAN)}};
+    if (!scores_.empty()) {
+      const metrics::Summary summary = metrics::summarise(scores_[0]);
+      figures.emplace_back("accuracy at " + summary.label, percent(summary.accuracy));
+      figures.emplace_back("macro-F1 at " + summary.label, percent(summary.macro_f1));
+    }
+    return tiles(figures);
+  }
+
+  [[nodiscard]] Html score_card() const {
+    const double least = scoring_.scored_confidence();
+    const std::string calls = least > 0 ? fmt::format("Calls with a confidence of {:g}", least) : "Best guesses";
+    return cards(card("Scores in every column", calls + ", on the queries whose truth is known.",
+                      table(metrics::summary_table(scores_, {.resamples = 0}))));
+  }
+
+  [[nodiscard]] Html label_column(std::size_t column) const {
+    const Html spreads =
+        confidence_card(distributions_.columns[column]) + (column == 0 ? distance_card(distributions_) : Html());
+    const auto scores = std::ranges::find(scores_, columns()[column], &metrics::Scorecard::label);
+    if (scores == scores_.end())
+      return cards(composition_card(compositions_[column], scoring_.counted_confidence()) + spreads);
+    return cards(truth_cards(*scores) + spreads) + cards(class_card(*scores));
+  }
+
+  store::ResultReader result_;
+  const metrics::Scoring& scoring_;
+  metrics::Distributions distributions_;
+  std::vector<Composition> compositions_;
+  std::vector<metrics::Scorecard> scores_;
+};
+
+}  // namespace
+
+void write_result_report(const std::vector<std::string>& paths, const metrics::Scoring& scoring,
+                         const std::string& output) {
+  for (const auto& path : paths) keep_from_overwriting(path, output);
+  TextOutput out(output);
+  const auto samples = sample_names(paths);
+  std::optional<metrics::Evaluator> evaluator;
+  if (!scoring.truth.empty()) evaluator.emplace(scoring.truth);
+  Html sections;
+  std::map<std::pair<std::size_t, std::string>, std::vector<Composition>> by_column;
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    const ResultSection section(samples[i], paths[i], scoring, evaluator);
+    sections += paths.size() == 1 ? section.draw() : html("<h2>{}</h2>\n{}", samples[i], section.draw());
+    for (std::size_t column = 0; column < std::min(section.columns().size(), kLeadingColumns); ++column)
+      by_column[{column, section.columns()[column]}].push_back(section.composition(column));
+  }
+  if (paths.size() > 1) {
+    Html comparisons;
+    for (const auto& [column, compositions] : by_column) comparisons += samples_card(column.second, compositions);
+    sections = cards(comparisons) + sections;
+  }
+  out.write(page(paths.size() == 1 ? samples[0] : fmt::format("{} samples", paths.size()), sections).markup());
+  out.finish();
+}
+
+}  // namespace ncdseq::exports

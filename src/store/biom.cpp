@@ -1,0 +1,102 @@
+#include "ncdseq/store/biom.hpp"
+
+#include <fmt/chrono.h>
+#include <hdf5.h>
+
+#include <array>
+
+#include "ncdseq/store/hdf5.hpp"
+#include "ncdseq/support/file.hpp"
+
+namespace ncdseq::store {
+namespace {
+
+using SparseRow = std::map<std::size_t, double>;
+
+/// BIOM's readers need strings of variable length, which ncdseq's own files avoid.
+Handle variable_string_type(const H5File& file) {
+  Handle type = string_type(1);
+  file.check(H5Tset_size(*type, H5T_VARIABLE));
+  return type;
+}
+
+void set_attribute(H5File& file, const char* name, const Handle& type, const Handle& space, const void* value) {
+  file.check(H5Awrite(*file.own(H5Acreate2(file.id(), name, *type, *space, H5P_DEFAULT, H5P_DEFAULT)), *type, value));
+}
+
+void set_text(H5File& file, const char* name, const std::string& text) {
+  const char* letters = text.c_str();
+  set_attribute(file, name, variable_string_type(file), file.own(H5Screate(H5S_SCALAR)), &letters);
+}
+
+void set_pair(H5File& file, const char* name, std::array<std::uint64_t, 2> pair) {
+  const hsize_t size = pair.size();
+  set_attribute(file, name, type_of<std::uint64_t>(), file.own(H5Screate_simple(1, &size, nullptr)), pair.data());
+}
+
+/// `columns` of 0 makes it one-dimensional.
+void write_strings(H5File& file, const std::string& name, const std::vector<const char*>& strings, hsize_t columns) {
+  const std::array<hsize_t, 2> shape{strings.size() / std::max<hsize_t>(columns, 1), columns};
+  const Handle type = variable_string_type(file);
+  const Handle space = file.own(H5Screate_simple(columns == 0 ? 1 : 2, shape.data(), nullptr));
+  const Handle dataset =
+      file.own(H5Dcreate2(file.id(), name.c_str(), *type, *space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+  file.check(H5Dwrite(*dataset, *type, H5S_ALL, H5S_ALL, H5P_DEFAULT, strings.data()));
+}
+
+/// The ids of one axis, and the matrix compressed along it. Returns the number of its entries.
+std::size_t write_axis(H5File& file, const std::string& axis, const std::vector<const char*>& ids,
+                       const std::vector<SparseRow>& rows) {
+  std::vector<double> data;
+  std::vector<std::int32_t> indices;
+  std::vector<std::int32_t> starts{0};
+  for (const SparseRow& row : rows) {
+    for (const auto& [index, amount] : row) {
+      indices.push_back(index);
+      data.push_back(amount);
+    }
+    starts.push_back(data.size());
+  }
+  file.write(axis + "/matrix/data", data);
+  file.write(axis + "/matrix/indices", indices);
+  file.write(axis + "/matrix/indptr", starts);
+  write_strings(file, axis + "/ids", ids, 0);
+  for (const char* group : {"/metadata", "/group-metadata"}) file.set_attributes(axis + group, {});
+  return data.size();
+}
+
+}  // namespace
+
+void write_biom(const BiomTable& table, const std::string& path, const std::string& program) {
+  std::vector<const char*> observation_ids;
+  std::vector<const char*> taxonomy;
+  std::vector<SparseRow> by_observation;
+  std::vector<SparseRow> by_sample(table.samples.size());
+  for (const auto& observation : table.observations) {
+    for (const auto& [sample, amount] : observation.amounts) by_sample[sample][by_observation.size()] = amount;
+    by_observation.push_back(observation.amounts);
+    observation_ids.push_back(observation.id.c_str());
+    for (const auto& name : observation.taxonomy) taxonomy.push_back(name.c_str());
+  }
+  std::vector<const char*> sample_ids;
+  sample_ids.reserve(table.samples.size());
+  for (const auto& sample : table.samples) sample_ids.push_back(sample.c_str());
+
+  require_writable(path);
+  Draft draft(path);
+  H5File file(draft.path(), H5File::Access::kCreate, path);
+  write_axis(file, "observation", observation_ids, by_observation);
+  file.set_number("/", "nnz", write_axis(file, "sample", sample_ids, by_sample));
+  write_strings(file, "observation/metadata/taxonomy", taxonomy, table.observations[0].taxonomy.size());
+  set_text(file, "id", base_name(path));
+  set_text(file, "type", "Taxon table");
+  set_text(file, "format-url", "http://biom-format.org");
+  set_text(file, "generated-by", program);
+  set_text(file, "creation-date", fmt::format("{:%FT%T}", fmt::gmtime(std::time(nullptr))));
+  set_pair(file, "format-version", {2, 1});
+  set_pair(file, "shape", {observation_ids.size(), sample_ids.size()});
+  file.close();
+  draft.publish();
+}
+
+}  // namespace ncdseq::store
