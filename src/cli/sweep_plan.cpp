@@ -1,5 +1,7 @@
 #include "cli/sweep_plan.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "cli/shared_options.hpp"

@@ -1,5 +1,7 @@
 // The profiling and binning formats of the bioboxes RFC, version 0.10.0.
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cmath>

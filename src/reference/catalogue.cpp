@@ -1,6 +1,6 @@
 #include "ncdseq/reference/catalogue.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

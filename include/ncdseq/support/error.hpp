@@ -2,7 +2,7 @@
 
 // Error policy: libraries neither print nor exit. They throw, and one catch in main turns the type into an exit status.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 #include <string>
