@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "ncdseq/support/log.hpp"
@@ -18,7 +19,10 @@ class Console final : public log::Sink {
   void error(const std::string& text) { line("error: " + text); }
 
   void note(const std::string& text) override;
-  void warning(const std::string& text) override { line("warning: " + text); }
+  /// Each is shown once, though a file may be read several times.
+  void warning(const std::string& text) override {
+    if (warnings_.insert(text).second) line("warning: " + text);
+  }
   void progress(double fraction, const std::string& text) override;
 
  private:
@@ -26,6 +30,7 @@ class Console final : public log::Sink {
 
   bool terminal_;
   bool quiet_ = false;
+  std::set<std::string> warnings_;
   bool bar_shown_ = false;
   double interval_seconds_;
   Stopwatch since_progress_;
