@@ -42,7 +42,8 @@ target_include_directories(ncdseq PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(ncdseq PUBLIC fmt::fmt PRIVATE
   hwy::hwy MPI::MPI_C OpenMP::OpenMP_CXX HDF5::HDF5 LibArchive::LibArchive ZLIB::ZLIB BZip2::BZip2
-  LibLZMA::LibLZMA PkgConfig::xxhash $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+  LibLZMA::LibLZMA PkgConfig::xxhash PkgConfig::isal
+  $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_compile_definitions(ncdseq PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 set_source_files_properties(src/workflow/versions.cpp PROPERTIES COMPILE_DEFINITIONS
   "NCDSEQ_VERSION=\"${PROJECT_VERSION}\";NCDSEQ_HIGHWAY_VERSION=\"${hwy_VERSION}\"")

@@ -60,11 +60,11 @@ Taxonomy::Taxonomy(const sequence::Source& source) : source_name_(source.name) {
         read(base_name(file), input);
       }
     } else {
-      sequence::Input input(source.path, sequence::Input::Kind::kTar);
+      sequence::Input input(source.path, sequence::Input::Kind::kArchive);
       while (const auto member = input.next_member()) read(base_name(*member), input);
     }
   } catch (const sequence::DamagedData& fault) {
-    refuse("{}: cannot read it as a taxdump folder or tar archive: {}", source_name_, fault.what());
+    refuse("{}: cannot read it as a taxdump folder, tar or zip archive: {}", source_name_, fault.what());
   }
   if (nodes_.empty() || names_.empty()) refuse("{}: a taxdump needs nodes.dmp and names.dmp", source_name_);
   sort_by_taxid(nodes_);

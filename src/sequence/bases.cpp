@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "sequence/all_bytes.hpp"
+
 namespace ncdseq::sequence {
 namespace {
 
@@ -16,10 +18,7 @@ constexpr auto kComplement = [] {
 }  // namespace
 
 bool is_plain(std::string_view bases) {
-  // No early exit, so that the loop vectorises.
-  unsigned char plain = 1;
-  for (const char base : bases) plain &= ((base | 2) == 'C') | (base == 'G') | (base == 'T');
-  return plain != 0;
+  return all_bytes(bases, [](auto base) { return ((base | 2) == 'C') | (base == 'G') | (base == 'T'); });
 }
 
 std::string reverse_complement(std::string_view bases) {

@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 constexpr auto kCompressionSuffixes = std::to_array<std::string_view>({".gz", ".bgz", ".bz2", ".xz", ".zst", ".zstd"});
 constexpr auto kSequenceSuffixes =
-    std::to_array<std::string_view>({".fa", ".fasta", ".fna", ".fas", ".fsa", ".ffn", ".frn", ".fq", ".fastq"});
+    std::to_array<std::string_view>({".fa", ".fasta", ".fna", ".fas", ".fsa", ".mfa", ".ffn", ".frn", ".fq", ".fastq"});
 
 bool remove_suffix(std::string& name, std::span<const std::string_view> suffixes) {
   const std::string lower = lower_case(name);

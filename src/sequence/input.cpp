@@ -2,55 +2,64 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <unistd.h>
-#include <zlib.h>
 
-#include <vector>
+#include <exception>
 
-#include "ncdseq/support/file.hpp"
+#include "sequence/gunzip.hpp"
 
 namespace ncdseq::sequence {
 
-// libarchive ignores gzip's CRC, so zlib undoes gzip (and passes all else through) before libarchive sees the bytes.
 struct Input::State {
-  std::unique_ptr<gzFile_s, decltype(&gzclose)> gzip{nullptr, gzclose};
+  explicit State(const std::string& path) : gunzip(File::input(path)) {}
+
+  Gunzip gunzip;
   std::unique_ptr<archive, decltype(&archive_read_free)> reader{archive_read_new(), archive_read_free};
-  std::vector<char> buffer = std::vector<char>(1 << 18);
-  std::string gzip_fault;
+  std::exception_ptr fault;  // It cannot be thrown through libarchive.
+  la_int64_t bytes_fed = 0;
   Kind kind = Kind::kPlain;
   bool started = false;
   bool in_member = false;
 
-  static la_ssize_t read_gzip(archive* /*reader*/, void* self, const void** bytes) {
+  static la_ssize_t feed(archive* /*reader*/, void* self, const void** bytes) {
     State& state = *static_cast<State*>(self);
-    const int count = gzread(state.gzip.get(), state.buffer.data(), state.buffer.size());
-    int code = Z_OK;
-    const std::string_view message = gzerror(state.gzip.get(), &code);
-    *bytes = state.buffer.data();
-    // A truncated file still gives its last bytes, so the fault is met at the record where the data ends.
-    if (code == Z_OK || count > 0) return count;
-    state.gzip_fault = message.substr(message.rfind(": ") + 2);
-    return -1;
+    try {
+      const std::string_view piece = state.gunzip.read();
+      *bytes = piece.data();
+      state.bytes_fed += static_cast<la_int64_t>(piece.size());
+      return static_cast<la_ssize_t>(piece.size());
+    } catch (...) {
+      state.fault = std::current_exception();
+      return -1;
+    }
   }
 
   void check(int status) const {
-    if (status >= ARCHIVE_OK && gzip_fault.empty()) return;
-    const char* message = gzip_fault.empty() ? archive_error_string(reader.get()) : gzip_fault.c_str();
-    throw DamagedData(fmt::format("the data is truncated or corrupt ({})", message != nullptr ? message : "bad block"));
+    if (fault) std::rethrow_exception(fault);
+    if (status >= ARCHIVE_OK) return;
+    const char* message = archive_error_string(reader.get());
+    throw DamagedData(message != nullptr ? message : "a block is invalid");
+  }
+
+  /// libarchive stops without a word at a bzip2 stream whose start is damaged.
+  void require_all_read() {
+    if (archive_filter_bytes(reader.get(), -1) == bytes_fed && gunzip.read().empty()) return;
+    throw DamagedData("a compressed stream has a bad header");
   }
 };
 
-Input::Input(const std::string& path, Kind kind) : state_(std::make_unique<State>()) {
+Input::Input(const std::string& path, Kind kind) : state_(std::make_unique<State>(path)) {
   state_->kind = kind;
-  state_->gzip.reset(gzdopen(::dup(File::input(path).descriptor()), "rb"));
-  if (!state_->gzip) throw_system_error("cannot read " + path);
-  gzbuffer(state_->gzip.get(), 1 << 16);
   archive* reader = state_->reader.get();
   archive_read_support_filter_bzip2(reader);
   archive_read_support_filter_xz(reader);
   archive_read_support_filter_zstd(reader);
   archive_read_support_format_empty(reader);
-  kind == Kind::kTar ? archive_read_support_format_tar(reader) : archive_read_support_format_raw(reader);
+  if (kind == Kind::kPlain) {
+    archive_read_support_format_raw(reader);
+  } else {
+    archive_read_support_format_tar(reader);
+    archive_read_support_format_zip_streamable(reader);
+  }
 }
 
 Input::~Input() = default;
@@ -58,15 +67,19 @@ Input::~Input() = default;
 std::optional<std::string> Input::next_member() {
   archive* reader = state_->reader.get();
   if (!std::exchange(state_->started, true)) {
-    state_->check(archive_read_open(reader, state_.get(), nullptr, State::read_gzip, nullptr));
+    state_->check(archive_read_open(reader, state_.get(), nullptr, State::feed, nullptr));
   }
   archive_entry* entry = nullptr;
   const int status = archive_read_next_header(reader, &entry);
   state_->check(status);
   state_->in_member = status != ARCHIVE_EOF;
-  if (!state_->in_member) return std::nullopt;
-  const char* name = archive_entry_pathname(entry);
-  return name != nullptr ? name : "";
+  if (state_->in_member) {
+    const char* name = archive_entry_pathname(entry);
+    return name != nullptr ? name : "";
+  }
+  if (state_->kind == Kind::kPlain) state_->require_all_read();
+  while (!state_->gunzip.read().empty()) continue;  // gzip's checksum lies beyond the end of a tar archive.
+  return std::nullopt;
 }
 
 std::string_view Input::read() {
@@ -78,17 +91,22 @@ std::string_view Input::read() {
     const int status = archive_read_data_block(state_->reader.get(), &bytes, &size, &offset);
     state_->check(status);
     state_->in_member = status != ARCHIVE_EOF;
+    if (!state_->in_member && state_->kind == Kind::kPlain) state_->require_all_read();
   }
   return {static_cast<const char*>(bytes), size};
 }
 
-std::string_view LineReader::line(std::size_t limit) {
+void Input::look_for_damage() {
+  constexpr std::size_t kReachBytes = 32 << 20;
+  for (std::size_t seen = 0; state_->in_member && seen < kReachBytes;) seen += read().size();
+}
+
+std::string_view LineReader::gather_line(std::size_t limit) {
   line_.clear();
   while (line_.size() <= limit && fill()) {
     const std::size_t end = rest_.find('\n');
     const std::string_view piece = rest_.substr(0, end);
     rest_.remove_prefix(std::min(piece.size() + 1, rest_.size()));
-    if (end != std::string_view::npos && line_.empty()) return piece;
     line_ += piece;
     if (end != std::string_view::npos) break;
   }

@@ -4,7 +4,9 @@
 #include <array>
 
 #include "ncdseq/sequence/bases.hpp"
+#include "ncdseq/support/log.hpp"
 #include "ncdseq/support/text.hpp"
+#include "sequence/all_bytes.hpp"
 
 namespace ncdseq::sequence {
 namespace {
@@ -39,8 +41,12 @@ std::string why_not_header(std::string_view line, char marker) {
 }
 
 std::string_view first_word(std::string_view text) {
-  const auto blank = [](char letter) { return letter == ' ' || letter == '\t'; };
-  return text.substr(0, std::find_if(text.begin(), text.end(), blank) - text.begin());
+  text = text.substr(0, text.find(' '));
+  return text.substr(0, text.find('\t'));
+}
+
+bool are_qualities(std::string_view text) {
+  return all_bytes(text, [](auto byte) { return (byte >= '!') & (byte <= '~'); });
 }
 
 }  // namespace
@@ -52,7 +58,7 @@ bool Reader::next(Record& record) {
     if (!read_header(record)) return false;
     is_fastq() ? read_fastq(record) : read_fasta(record);
   } catch (const DamagedData& fault) {
-    fail(record, fault.what());
+    refuse_record(record, fault.what());
   }
   ++records_read_;
   return true;
@@ -79,8 +85,9 @@ bool Reader::read_header(Record& record) {
 
 void Reader::read_fasta(Record& record) {
   constexpr int kByteOrderMark = 0xEF;  // Opens a header where such files were concatenated.
+  in_banner_ = false;
   for (int first = lines_.peek(); first >= 0 && first != '>' && first != kByteOrderMark; first = lines_.peek()) {
-    if (first == ';' || first == '#') {
+    if (in_banner_ || first == ';' || first == '#') {
       lines_.line_in_pieces([](std::string_view /*comment*/) {});
     } else {
       read_bases(record);
@@ -88,7 +95,20 @@ void Reader::read_fasta(Record& record) {
   }
 }
 
+bool Reader::read_usual_fastq(Record& record) {
+  const std::string_view text = lines_.buffered();
+  const std::size_t length = text.find('\n');
+  if (length == std::string_view::npos || text.size() < 2 * length + 4) return false;
+  const std::string_view bases = text.substr(0, length);
+  if (text.substr(length, 3) != "\n+\n" || text[2 * length + 3] != '\n') return false;
+  if (!is_plain(bases) || !are_qualities(text.substr(length + 3, length))) return false;
+  record.bases = bases;
+  lines_.skip(2 * length + 4);
+  return true;
+}
+
 void Reader::read_fastq(Record& record) {
+  if (read_usual_fastq(record)) return;
   std::size_t letters = 0;
   while (lines_.peek() != '+') {
     if (lines_.peek() < 0) fail(record, "the file is truncated: it ends before the qualities");
@@ -110,6 +130,7 @@ std::size_t Reader::read_bases(Record& record) {
   const std::size_t before = bases.size();
   std::size_t gaps = 0;
   lines_.line_in_pieces([&](std::string_view piece) {
+    if (in_banner_) return;
     // Untouched pages cost nothing, while growing a chromosome would hold it twice.
     if (bases.size() > (64 << 20) && bases.capacity() < kMaxRecordBases) bases.reserve(kMaxRecordBases + (1 << 20));
     std::size_t end = bases.size();
@@ -117,7 +138,11 @@ std::size_t Reader::read_bases(Record& record) {
     if (!is_plain(piece)) {
       for (const unsigned char byte : piece) {
         const char base = kLetters[byte];
-        if (base == kInvalid) fail(record, why_not_dna(byte));
+        if (base == kInvalid) {
+          if (byte != '/' || end != before || gaps == 0 || is_fastq()) fail(record, why_not_dna(byte));
+          enter_banner();
+          break;
+        }
         bases[end] = base;
         end += base > kGap;
         gaps += base == kGap;
@@ -131,15 +156,28 @@ std::size_t Reader::read_bases(Record& record) {
   return bases.size() - before + gaps;
 }
 
-std::size_t Reader::read_qualities(const Record& record) {
-  const std::string_view line = trim(lines_.line(kMaxRecordBases));
-  unsigned char invalid = 0;
-  for (const char quality : line) invalid |= static_cast<unsigned char>(quality - '!') > '~' - '!';
-  if (invalid != 0) fail(record, "the qualities hold a blank or unprintable byte, or are fewer than the bases");
-  return line.size();
+// A script that joins files may leave "-----../folder/file" between them, as in the example of the method's authors.
+void Reader::enter_banner() {
+  log::warning("{}: a line holds dashes and a file's path: it is passed over, up to the next header", name_);
+  in_banner_ = true;
 }
 
-void Reader::fail(const Record& record, std::string_view cause) const {
+std::size_t Reader::read_qualities(const Record& record) {
+  std::size_t count = 0;
+  lines_.line_in_pieces([&](std::string_view piece) {
+    piece = trim(piece);
+    if (!are_qualities(piece)) fail(record, "the qualities hold a blank or unprintable byte, or are too few");
+    count += piece.size();
+  });
+  return count;
+}
+
+void Reader::fail(const Record& record, std::string_view cause) {
+  input_.look_for_damage();
+  refuse_record(record, cause);
+}
+
+void Reader::refuse_record(const Record& record, std::string_view cause) const {
   const std::string id = record.id.empty() ? "" : fmt::format(" ({:.80})", record.id);
   refuse("{}: record {}{}: {}", name_, records_read_ + 1, id, cause);
 }

@@ -13,7 +13,7 @@ namespace ncdseq::labels {
 /// An NCBI taxdump, from before or after NCBI renamed the top rank.
 class Taxonomy {
  public:
-  /// From a folder or a tar archive with nodes.dmp, names.dmp and, if it has one, merged.dmp.
+  /// From a folder or a tar or zip archive with nodes.dmp, names.dmp and, if it has one, merged.dmp.
   explicit Taxonomy(const sequence::Source& source);
 
   /// The taxon's ancestors at the seven main ranks, or nothing for an unknown or deleted taxid.

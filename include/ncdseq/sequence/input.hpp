@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "ncdseq/support/bytes.hpp"
 #include "ncdseq/support/error.hpp"
@@ -23,22 +24,25 @@ struct Source {
 /// Data that ends early or fails its checksum. The reader above adds the file and the record.
 class DamagedData : public InputError {
  public:
-  using InputError::InputError;
+  explicit DamagedData(const std::string& cause) : InputError("the data is truncated or corrupt (" + cause + ")") {}
 };
 
 /// The bytes of a file or pipe, decompressed if its content is gzip, bzip2, xz or zstd.
 class Input {
  public:
-  enum class Kind { kPlain, kTar };
+  enum class Kind { kPlain, kArchive };
 
   explicit Input(const std::string& path, Kind kind = Kind::kPlain);
   ~Input();
 
-  /// Moves to the next member of a tar archive, and gives its name.
+  /// Moves to the next member of a tar or zip archive, and gives its name.
   std::optional<std::string> next_member();
 
   /// The next bytes, valid until the next call; none at the end.
   std::string_view read();
+
+  /// Reads on a little and throws any DamagedData, since corrupt data is often garbled before its checksum fails.
+  void look_for_damage();
 
  private:
   struct State;
@@ -54,7 +58,15 @@ class LineReader {
   int peek() { return fill() ? static_cast<unsigned char>(rest_.front()) : -1; }
 
   /// The next line without its line feed, valid until the next call. A line over `limit` bytes is cut soon after it.
-  std::string_view line(std::size_t limit);
+  std::string_view line(std::size_t limit) {
+    const std::size_t end = rest_.find('\n');
+    if (end == std::string_view::npos) return gather_line(limit);
+    return std::exchange(rest_, rest_.substr(end + 1)).substr(0, end);
+  }
+
+  /// What is read but not yet taken: a parser may take a whole record from it at once, and `skip` that.
+  [[nodiscard]] std::string_view buffered() const { return rest_; }
+  void skip(std::size_t bytes) { rest_.remove_prefix(bytes); }
 
   /// Gives the next line to `take` in pieces, so that a chromosome on one line is never held twice.
   template <class Take>
@@ -69,6 +81,7 @@ class LineReader {
 
  private:
   bool fill() { return !rest_.empty() || !(rest_ = input_.read()).empty(); }
+  std::string_view gather_line(std::size_t limit);
 
   Input& input_;
   std::string_view rest_;

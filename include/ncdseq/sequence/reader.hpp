@@ -34,15 +34,20 @@ class Reader {
   bool read_header(Record& record);
   void read_fasta(Record& record);
   void read_fastq(Record& record);
+  /// Takes at once the three lines that follow most headers: plain bases, a bare '+' and as many qualities.
+  bool read_usual_fastq(Record& record);
   /// Returns how many letters and gaps the line had.
   std::size_t read_bases(Record& record);
+  void enter_banner();
   std::size_t read_qualities(const Record& record);
-  [[noreturn]] void fail(const Record& record, std::string_view cause) const;
+  [[noreturn]] void fail(const Record& record, std::string_view cause);
+  [[noreturn]] void refuse_record(const Record& record, std::string_view cause) const;
 
   std::string name_;
   Input input_;
   LineReader lines_;
   char marker_ = 0;
+  bool in_banner_ = false;
   std::uint64_t records_read_ = 0;
 };
 
