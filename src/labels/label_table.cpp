@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <locale>
 #include <set>
 
+#include "labels/roles.hpp"
 #include "ncdseq/support/text.hpp"
 
 namespace ncdseq::labels {
@@ -16,8 +18,11 @@ std::optional<std::uint32_t> parse_taxid(std::string_view cell) {
   return static_cast<std::uint32_t>(*value);
 }
 
-bool is_one_of(const std::string& name, std::initializer_list<std::string_view> names) {
-  return std::find(names.begin(), names.end(), name) != names.end();
+bool is_utf8(const std::string& text) {
+  const auto& decoder = std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
+  const std::u8string bytes(text.begin(), text.end());
+  std::mbstate_t state{};
+  return std::cmp_equal(decoder.length(state, bytes.data(), bytes.data() + bytes.size(), bytes.size()), bytes.size());
 }
 
 }  // namespace
@@ -25,67 +30,94 @@ bool is_one_of(const std::string& name, std::initializer_list<std::string_view> 
 LabelTable::LabelTable(const sequence::Source& source, const Taxonomy* taxonomy) : table_(source), taxonomy_(taxonomy) {
   read_header();
   if (label_columns_.empty() && !lineage_column_ && taxid_column_ && taxonomy == nullptr) {
-    refuse("{}: it gives taxids, which need --taxonomy with an NCBI taxdump", source.name);
+    refuse(
+        "{}: it gives taxids, which need --taxonomy with an NCBI taxdump; other numbers need a header that names them",
+        source.name);
   }
 }
 
 void LabelTable::read_header() {
   const auto& header = table_.header();
-  if (header.size() < 2) refuse("{}: a label table needs an id column and a label column", table_.name());
-  if (header.size() == 2 && (parse_taxid(header[1]) || !parse_lineage(header[1]).empty())) {
+  const bool unnamed_pair = header.size() == 2 && !header[0].empty() && role_of(header[0]) != Role::kId;
+  if (unnamed_pair && (parse_taxid(header[1]) || !parse_lineage(header[1]).empty())) {
     (parse_taxid(header[1]) ? taxid_column_ : lineage_column_) = 1;
     return table_.header_is_data();
   }
-  const bool assembly_summary = lower_case(header[0]).ends_with("assembly_accession") && table_.find("ftp_path");
+  if (table_.header_looks_like_data()) refuse_missing_header();
+  if (role_of(header[0]) == Role::kRank) key_column_ = table_.find("id").value_or(0);
+  // NCBI's own tables have many columns that are no labels.
+  const auto versioned = table_.find("accession.version");
+  const bool from_ncbi = table_.find("taxid") && (versioned || table_.find("ftp_path"));
+  if (from_ncbi) key_column_ = versioned.value_or(0);
   std::set<std::string> seen;
-  for (std::size_t column = 1; column < header.size(); ++column) {
-    const std::string name = column_name(header[column]);
-    if (name.empty()) continue;
+  for (std::size_t column = 0; column < header.size(); ++column) {
+    const std::string name = column_name(text(header[column]));
+    if (column == key_column_ || name.empty()) continue;
     if (!seen.insert(name).second) refuse("{}: two columns are named '{}'", table_.place(), name);
-    if (is_one_of(name, {"taxid", "tax_id", "taxon_id", "ncbi_taxid"})) {
-      taxid_column_ = column;
-    } else if (name == "genome") {
-      genome_column_ = column;
-    } else if (is_one_of(name, {"taxon", "taxonomy", "lineage", "gtdb_taxonomy", "classification"})) {
-      lineage_column_ = column;
-    } else if (!assembly_summary && !(lineage_column_ && is_one_of(name, {"confidence", "consensus"}))) {
+    const auto claim = [&](std::optional<std::size_t>& only) {
+      if (only) refuse("{}: '{}' and '{}' say the same: keep one", table_.place(), header[*only], header[column]);
+      only = column;
+    };
+    const Role role = role_of(name);
+    if (role == Role::kTaxid) {
+      claim(taxid_column_);
+    } else if (role == Role::kGenome) {
+      claim(genome_column_);
+    } else if (role == Role::kLineage) {
+      claim(lineage_column_);
+      lineage_name_ = name;
+    } else if (!from_ncbi && !(lineage_column_ && (name == "confidence" || name == "consensus"))) {
       label_columns_.emplace_back(column, name);
     }
   }
+  const auto is_known = [](const std::string& name) { return role_of(name) != Role::kUnknown; };
+  if (std::none_of(header.begin(), header.end(), is_known)) header_key_ = header[0];
+}
+
+void LabelTable::refuse_missing_header() const {
+  refuse(
+      "{}: this row holds data, and the header is missing: add a first line that names the columns, such as id, genus",
+      table_.place());
+}
+
+const std::string& LabelTable::text(const std::string& cell) const {
+  if (cell.size() > kMaxLabelBytes) refuse("{}: a label is over the limit of {} bytes", place(), kMaxLabelBytes);
+  if (!is_utf8(cell)) refuse("{}: this is not UTF-8 text: save the table as CSV (UTF-8)", place());
+  return cell;
 }
 
 std::string LabelTable::genome() const {
-  return genome_column_ && !is_unknown(cells_[*genome_column_]) ? cells_[*genome_column_] : "";
+  return genome_column_ && !is_unknown(cells_[*genome_column_]) ? text(cells_[*genome_column_]) : "";
 }
 
 std::optional<Annotation> LabelTable::annotation() const {
   std::optional<Annotation> labels = Annotation();
   if (taxid_column_ && taxonomy_ != nullptr && !is_unknown(cells_[*taxid_column_])) {
     const auto taxid = parse_taxid(cells_[*taxid_column_]);
-    if (!taxid) refuse("{}: '{}' is not a taxid", place(), cells_[*taxid_column_]);
+    if (!taxid) refuse("{}: '{:.40}' is not a taxid", place(), cells_[*taxid_column_]);
     labels = taxonomy_->lineage(*taxid);
     if (!labels) return labels;
   }
   if (lineage_column_ && !is_unknown(cells_[*lineage_column_]) && cells_[*lineage_column_] != "Unassigned") {
-    const std::string& cell = cells_[*lineage_column_];
+    const std::string& cell = text(cells_[*lineage_column_]);
     Annotation lineage = parse_lineage(cell);
     // Such a column may hold plain names, as a viral lineage does.
-    if (lineage.empty()) lineage[column_name(table_.header()[*lineage_column_])] = {cell};
+    if (lineage.empty()) lineage[lineage_name_] = {cell};
     labels->merge(lineage);
   }
   for (const auto& [column, name] : label_columns_) {
-    if (!is_unknown(cells_[column]) && (*labels)[name].name != cells_[column]) (*labels)[name] = {cells_[column]};
+    if (!is_unknown(cells_[column]) && (*labels)[name].name != cells_[column]) (*labels)[name] = {text(cells_[column])};
   }
   return labels;
 }
 
 std::string LabelTable::content() const {
-  std::string text;
-  for (const auto& labelled : label_columns_) (text += cells_[labelled.first]) += '\t';
+  std::string joined;
+  for (const auto& labelled : label_columns_) (joined += cells_[labelled.first]) += '\t';
   for (const auto column : {taxid_column_, lineage_column_}) {
-    if (column) (text += cells_[*column]) += '\t';
+    if (column) (joined += cells_[*column]) += '\t';
   }
-  return text;
+  return joined;
 }
 
 std::vector<std::string> LabelTable::columns() const {

@@ -66,6 +66,7 @@ void Labeller::read_table(const sequence::Source& source, const std::vector<Head
     wanted.insert(file->second.begin(), file->second.end());
   }
   LabelTable table(source, taxonomy_ ? &*taxonomy_ : nullptr);
+  if (!table.header_key().empty() && wanted.contains(table.header_key())) table.refuse_missing_header();
   table_columns_ = table.columns();
   std::unordered_map<std::string, std::size_t> annotation_of_content;
   while (table.next()) {

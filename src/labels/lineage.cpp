@@ -46,7 +46,7 @@ std::optional<std::size_t> rank_of(std::string_view column) {
 Annotation parse_lineage(std::string_view text) {
   constexpr std::size_t kPlainRanks = 7;
   Annotation lineage;
-  auto parts = split(text, ';');
+  auto parts = split(text, text.find("|p__") == std::string_view::npos ? ';' : '|');  // MetaPhlAn has bars.
   for (auto& part : parts) part = trim(part);
   if (parts.size() > 1 && (parts[0] == "Root" || parts[0] == "root")) parts.erase(parts.begin());
   while (parts.size() > 1 && parts.back().empty()) parts.pop_back();

@@ -10,6 +10,8 @@
 
 namespace ncdseq::labels {
 
+inline constexpr std::size_t kMaxLabelBytes = 4096;
+
 /// Streams a label or truth table: a plain one, a seqid2taxid map, GTDB or QIIME lineages, or assembly_summary.txt.
 class LabelTable {
  public:
@@ -20,7 +22,7 @@ class LabelTable {
   bool next() { return table_.next(cells_); }
 
   /// The record, file or assembly that the row names.
-  [[nodiscard]] const std::string& key() const { return cells_[0]; }
+  [[nodiscard]] const std::string& key() const { return cells_[key_column_]; }
   /// Empty without a genome column.
   [[nodiscard]] std::string genome() const;
   /// The row's labels, or nothing if its taxid is not in the taxonomy.
@@ -32,12 +34,21 @@ class LabelTable {
   [[nodiscard]] std::vector<std::string> columns() const;
   [[nodiscard]] std::string place() const { return table_.place(); }
 
+  /// The header's first cell, if no column has a usual name. If it names a record too, the header is missing.
+  [[nodiscard]] const std::string& header_key() const { return header_key_; }
+  [[noreturn]] void refuse_missing_header() const;
+
  private:
   void read_header();
+  /// The cell, once it is known to be fit for a label.
+  [[nodiscard]] const std::string& text(const std::string& cell) const;
 
   TableReader table_;
   const Taxonomy* taxonomy_;
   std::vector<std::string> cells_;
+  std::size_t key_column_ = 0;
+  std::string header_key_;
+  std::string lineage_name_ = "lineage";
   std::vector<std::pair<std::size_t, std::string>> label_columns_;
   std::optional<std::size_t> genome_column_;
   std::optional<std::size_t> taxid_column_;

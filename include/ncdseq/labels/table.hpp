@@ -8,17 +8,21 @@
 
 namespace ncdseq::labels {
 
+inline constexpr std::size_t kMaxRowBytes = 1 << 20;
+inline constexpr std::size_t kMaxColumns = 1000;
+
 /// Streams a tab, comma or semicolon table as Excel and R save it: quotes, a title, comments, empty rows, row names.
 class TableReader {
  public:
   explicit TableReader(const sequence::Source& source);
 
-  /// The first row with two cells or more, as typed. Some tables have data there: see `header_is_data`.
+  /// The column names as typed, two at least. Some tables have data there: see `header_is_data`.
   [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
   /// The column with this lower-case name, in any letter case.
   [[nodiscard]] std::optional<std::size_t> find(std::string_view name) const;
   /// Makes the header the next row.
-  void header_is_data();
+  void header_is_data() { header_is_next_ = true; }
+  [[nodiscard]] bool header_looks_like_data() const { return header_looks_like_data_; }
 
   /// Fills `cells`, trimmed and as many as the header's, or returns false at the end.
   bool next(std::vector<std::string>& cells);
@@ -28,28 +32,22 @@ class TableReader {
   [[nodiscard]] const std::string& name() const { return name_; }
 
  private:
-  struct Line {
-    std::size_t number = 0;
-    std::string text;
-  };
-
   bool read_ahead();
-  bool next_cells(std::vector<std::string>& cells);
-  void choose_separator();
-  void find_header();
-  void find_row_names();
+  const std::string* take_line();
+  bool read_row(std::vector<std::string>& cells);
 
   std::string name_;
   sequence::Input input_;
   sequence::LineReader lines_;
-  std::vector<Line> ahead_;
+  std::vector<std::string> ahead_;
   std::size_t next_ahead_ = 0;
-  std::size_t lines_read_ = 0;
+  std::size_t lines_taken_ = 0;
   std::size_t line_number_ = 0;
   char separator_ = '\t';
+  std::size_t margin_ = 0;
   std::vector<std::string> header_;
+  bool header_looks_like_data_ = false;
   bool header_is_next_ = false;
-  bool has_row_names_ = false;
 };
 
 /// Whether a cell says that its value is not known: empty, NA or the like.

@@ -1,0 +1,73 @@
+#include "labels/cells.hpp"
+
+#include <algorithm>
+#include <boost/tokenizer.hpp>
+#include <optional>
+
+#include "ncdseq/support/text.hpp"
+
+namespace ncdseq::labels {
+namespace {
+
+constexpr char kEscape = '\0';
+
+/// Boost marks a literal quote with an escape, where spreadsheets double it, R puts a backslash before it, and people
+/// leave it bare. Gives nothing while a quoted cell is still open.
+std::optional<std::string> with_escapes(const std::string& row, char separator) {
+  const auto ends_cell = [&](std::size_t i) {
+    i = row.find_first_not_of(' ', i);
+    return i == std::string::npos || row[i] == separator;
+  };
+  std::string escaped;
+  bool quoted = false;
+  bool cell_start = true;
+  bool spans_lines = false;
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    const bool marked = quoted && row[i + 1] == '"' && (row[i] == '"' || (row[i] == '\\' && !ends_cell(i + 2)));
+    i += marked;
+    spans_lines = quoted && (spans_lines || row[i] == '\n');
+    if (row[i] == '"') {
+      // Two stray quotes must not swallow the rows between them.
+      if (spans_lines && !marked && !ends_cell(i + 1)) return std::nullopt;
+      marked || !(quoted || cell_start) ? void(escaped += kEscape) : void(quoted = !quoted);
+    }
+    escaped += row[i];
+    cell_start = !quoted && (row[i] == separator || (cell_start && row[i] == ' '));
+  }
+  return quoted ? std::nullopt : std::optional(escaped);
+}
+
+/// Text pasted from a web page often ends in a no-break space.
+std::string_view trim_cell(std::string_view cell) {
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  for (cell = trim(cell); cell.starts_with(kNoBreakSpace);) cell = trim(cell.substr(kNoBreakSpace.size()));
+  while (cell.ends_with(kNoBreakSpace)) cell = trim(cell.substr(0, cell.size() - kNoBreakSpace.size()));
+  return cell;
+}
+
+}  // namespace
+
+bool split_cells(const std::string& row, char separator, Cells& cells) {
+  std::size_t count = 0;
+  const auto add = [&](std::string_view cell) {
+    if (count == cells.size()) cells.emplace_back();
+    // Cells end up in tab-separated exports.
+    for (char& letter : cells[count++] = trim_cell(cell)) letter = letter == '\t' || letter == '\n' ? ' ' : letter;
+  };
+  if (row.find('"') == std::string::npos) {
+    for (const auto cell : split(row, separator)) add(cell);
+  } else {
+    const auto escaped = with_escapes(row, separator);
+    if (!escaped) return false;
+    using Separator = boost::escaped_list_separator<char>;
+    for (const auto& cell : boost::tokenizer<Separator>(*escaped, Separator(kEscape, separator, '"'))) add(cell);
+  }
+  cells.resize(count);
+  return true;
+}
+
+std::size_t count_filled(const Cells& cells) {
+  return std::count_if(cells.begin(), cells.end(), [](const auto& cell) { return !cell.empty(); });
+}
+
+}  // namespace ncdseq::labels
