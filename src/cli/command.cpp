@@ -38,7 +38,7 @@ const std::vector<Command>& commands() {
 }
 
 const Command& find_command(const std::string& name) {
-  std::vector<std::string> names;
+  std::vector<std::string> names{"--help", "--version"};
   for (const Command& command : commands()) {
     if (command.name == name) return command;
     names.push_back(command.name);

@@ -1,6 +1,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <set>
 
 #include "cli/command.hpp"
 #include "ncdseq/support/error.hpp"
@@ -10,7 +11,7 @@
 namespace ncdseq::cli {
 namespace {
 
-constexpr std::size_t kMaxConfigBytes = 16 << 20;
+constexpr std::size_t kMaxConfigBytes = 4 << 20;
 
 class ConfigReader {
  public:
@@ -31,6 +32,7 @@ class ConfigReader {
 
   /// One file may serve several commands, so outside a section another command's options are passed over.
   void read(const toml::table& table, bool is_section, bool all_lists, Values& values) const {
+    std::set<std::string> seen;
     for (const auto& [key, node] : table) {
       if (!is_section && node.is_table()) continue;
       std::string name = lower_case(key.str());
@@ -40,6 +42,7 @@ class ConfigReader {
       if (option == nullptr && !is_section && std::any_of(commands().begin(), commands().end(), knows)) continue;
       if (option == nullptr)
         refuse("{}: unknown option '{}'{}", place(node), key.str(), suggestion(name, option_names()));
+      if (!seen.insert(name).second) refuse("{}: {} is set twice", place(node), name);
       std::vector<std::string>& texts = values[name] = {};
       if (const toml::array* array = node.as_array()) {
         if (!all_lists && !option->takes_list()) refuse("{}: {} takes one value, not a list", place(node), name);
@@ -83,16 +86,17 @@ Values read_config(const std::string& path, const Command& command, Values* grid
   const toml::table document = reader.parse();
   Values values;
   reader.read(document, false, false, values);
+  std::vector<std::string> sections;
+  for (const Command& each : commands()) sections.push_back(each.name);
   for (const auto& [key, node] : document) {
     if (!node.is_table()) continue;
     const std::string section = lower_case(key.str());
-    const auto is_named = [&](const Command& other) { return other.name == section; };
     if (section == "grid" && grid != nullptr) {
       reader.read(*node.as_table(), true, true, *grid);
     } else if (section == command.name) {
       reader.read(*node.as_table(), true, false, values);
-    } else if (std::none_of(commands().begin(), commands().end(), is_named)) {
-      refuse("{}: unknown section [{}]: {}", reader.place(node), key.str(),
+    } else if (std::find(sections.begin(), sections.end(), section) == sections.end()) {
+      refuse("{}: unknown section [{}]{}: {}", reader.place(node), key.str(), suggestion(section, sections),
              section == "grid" ? "this is a plan, to be given as ncdseq sweep PLAN.toml" : "name a command");
     }
   }

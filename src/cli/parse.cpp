@@ -9,19 +9,27 @@
 namespace ncdseq::cli {
 namespace {
 
+/// What a word processor makes of two dashes.
+constexpr std::string_view kEnDash = "\xE2\x80\x93";
+
 const Option& find_typed(const Command& command, const std::string& word) {
-  const std::string flag = word.starts_with("--") ? word.substr(0, word.find('=')) : word.substr(0, 2);
+  const std::string typed = word.substr(0, word.find('='));
+  const std::string name = typed.substr(std::min(typed.find_first_not_of("-" + std::string(kEnDash)), typed.size()));
+  // "-rule" is a slip for "--rule", and not -r with the value "ule".
+  const Option* meant = command.find(name);
+  const std::string flag = word.starts_with("--") || meant != nullptr ? typed : word.substr(0, 2);
   std::vector<std::string> flags;
   for (const auto& group : command.groups) {
     for (const Option& option : group.options) {
       if (flag == flags.emplace_back(dashed(option.name)) || flag == std::string{'-', option.letter}) return option;
     }
   }
-  const std::string typed = word.substr(0, word.find('='));
-  refuse("unknown option '{}'{}: see ncdseq {} --help", typed, suggestion(typed, flags), command.name);
+  refuse("unknown option '{}'{}: see ncdseq {} --help", typed, suggestion(dashed(name), flags), command.name);
 }
 
-bool is_flag(const std::string& word) { return word.size() > 1 && word[0] == '-' && !parse_number<double>(word); }
+bool is_flag(const std::string& word) {
+  return word.starts_with(kEnDash) || (word.size() > 1 && word[0] == '-' && !parse_number<double>(word));
+}
 
 /// cxxopts gives a flag one value, so `-r a b` becomes `-r a -r b`. Operands are set aside.
 std::vector<std::string> one_value_a_flag(const Command& command, std::span<const std::string> words,
@@ -81,7 +89,12 @@ Arguments parse_arguments(const Command& command, std::span<const std::string> w
     const auto parsed = parser.parse(static_cast<int>(pointers.size()), pointers.data());
     for (const auto& flag : parsed.arguments()) {
       if (flag.value().empty()) refuse("{} has an empty value", dashed(flag.key()));
-      arguments.values[flag.key()].push_back(flag.value());
+      auto& values = arguments.values[flag.key()];
+      // A later setting may override an earlier one, but a second file must not silently replace the first.
+      if (!values.empty() && values[0] != flag.value() && command.find(flag.key())->value == "TABLE") {
+        refuse("{} takes one table: join them into one", dashed(flag.key()));
+      }
+      values.push_back(flag.value());
     }
   } catch (const cxxopts::exceptions::exception& fault) {
     refuse("{}: see ncdseq {} --help", fault.what(), command.name);
