@@ -1,5 +1,12 @@
 find_package(GTest REQUIRED)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.cpp)
 add_executable(unit_tests ${unit_sources})
-target_link_libraries(unit_tests PRIVATE ncdseq hwy::hwy ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA GTest::gtest_main)
+target_link_libraries(unit_tests PRIVATE ncdseq hwy::hwy ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA PkgConfig::isal
+  GTest::gtest_main)
 add_test(NAME unit_tests COMMAND unit_tests)
+target_include_directories(unit_tests PRIVATE .)
+
+# Compiled only, so that they keep up with the library and clang-tidy sees them.
+file(GLOB other_sources CONFIGURE_DEPENDS fuzz/*.cpp consumer/*.cpp)
+add_library(other_tests OBJECT ${other_sources})
+target_link_libraries(other_tests PRIVATE ncdseq)
