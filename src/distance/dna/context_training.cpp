@@ -25,7 +25,7 @@ constexpr double kOtherGeneWeight = 0.1;
 constexpr double kAllowancePerHalving = 0.0036;
 constexpr double kLengthWithoutAllowance = 1e6;
 // Where genes fill a reference, a query outside genes is the less likely the longer it goes on.
-constexpr double kNoncodingRarityWeight = 0.048;
+constexpr double kNoncodingRarityWeight = 0.036;
 
 constexpr double kFrameChoiceBits = 4;
 

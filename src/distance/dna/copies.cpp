@@ -18,7 +18,7 @@ constexpr std::int32_t kAddressRebate = 2 * kUnitsPerBit;
 constexpr std::int32_t kBaseCopySurcharge = 14 * kUnitsPerBit;
 
 // A copy that resumes the previous one after a gap pays this, and for the gap's length, instead of an address.
-constexpr std::int32_t kGapCost = 2 * kUnitsPerBit;
+constexpr std::int32_t kGapCost = 5 * kUnitsPerBit;
 
 /// log2(value + 1) in code length units, linear between powers of two.
 std::int32_t log_cost(std::uint64_t value) {
@@ -28,12 +28,11 @@ std::int32_t log_cost(std::uint64_t value) {
 
 /// That there is a copy says more than how close it is, so its first bits count twice as much as the rest.
 std::int32_t weigh_saving(const Part& part, std::int32_t saving, std::size_t query_length) {
-  constexpr std::int32_t kFirstBitsOfGenome = 30 * kUnitsPerBit;
-  constexpr std::int32_t kFirstBitsOfGene = 64 * kUnitsPerBit;
-  if (part.holds_genomes()) return (saving + std::min(saving, kFirstBitsOfGenome)) / 2;
+  constexpr std::int32_t kFirstBits = 64 * kUnitsPerBit;
+  if (part.holds_genomes()) return (saving + std::min(saving, kFirstBits)) / 2;
   // The bonus fades as the copy nears perfection, so that the closest references stay apart.
   const auto plain_cost = static_cast<std::int32_t>(kPlainBaseCost * query_length);
-  return saving + std::min(saving, kFirstBitsOfGene) * (plain_cost - saving) / plain_cost;
+  return saving + std::min(saving, kFirstBits) * (plain_cost - saving) / plain_cost;
 }
 
 }  // namespace

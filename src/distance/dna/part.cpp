@@ -11,7 +11,7 @@ namespace ncdseq::distance::dna {
 namespace {
 
 // Raise the low digits whenever the layout or a setting of training changes. The other byte order fails to match too.
-constexpr std::uint64_t kFormatTag = 0x6e6364'646e61'0001;
+constexpr std::uint64_t kFormatTag = 0x6e6364'646e61'0002;
 
 template <class Arrays>
 auto arrays_of(Arrays& part) {

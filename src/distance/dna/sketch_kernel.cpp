@@ -68,7 +68,7 @@ HWY_INLINE std::uint32_t screen_block(const SketchBlock& block, const LetterScor
 
 void screen_sketches_kernel(const Part& part, const LetterScores* profile, std::span<const Probe> probes,
                             std::vector<SeedHit>& hits) {
-  constexpr std::size_t kBlocksAhead = 48;
+  constexpr std::size_t kBlocksAhead = 64;
   const SketchBlock* const blocks = part.sketches.data();
   auto ahead = probes.begin();
   std::size_t ahead_block = probes.empty() ? 0 : ahead->first_entry / kBlockEntries;
