@@ -73,6 +73,7 @@ SAVINGS = {
     "pandas": table(numbered(["Unnamed: 0"]), ","),
     "GTDB": table(zip(LABELS, lineages(GTDB))),
     "GTDB as CSV": table([("accession", "gtdb_taxonomy"), *zip(LABELS, lineages(GTDB))], ","),
+    "no-break spaces": table(zip(LABELS, lineages(GTDB, ";\u00a0"))),
     "MetaPhlAn": table(zip(LABELS, lineages("k__{};p__{};g__{}", "|"))),
     "QIIME 2": "Feature ID\tTaxon\tConfidence\n#q2:types\tcategorical\tnumeric\n"
     + table(zip(LABELS, lineages("k__{};p__{};g__{}", "; "), ["0.9"] * 4)),
@@ -124,6 +125,10 @@ def study(tmp_path, community):
 @pytest.mark.parametrize("saving", SAVINGS)
 def test_a_saving_gives_the_same_labels(saving, study):
     assert study.calls(SAVINGS[saving]) == EXPECTED
+
+
+def test_labels_that_differ_in_case_get_a_warning(study):
+    assert "'bacteria' and 'Bacteria'" in ncdseq(*study.arguments(table().replace("Bac", "bac", 1), ())).stderr
 
 
 def test_a_compressed_table(study):
@@ -244,7 +249,7 @@ class TestTaxonomy:
 @needs_real_data
 def test_the_authors_example_runs_as_it_is(tmp_path):
     folder = REAL_DATA / "authors-example"
-    references = ("-r", folder / "train", "--taxonomy", folder / "taxdump.tar.gz")
+    references = ("-r", folder / "train", "--taxonomy", folder / "taxdump.tar.gz", "--fraction", "1/50")
     done = ncdseq("classify", *references, "-q", folder / "test.fasta", "-o", tmp_path / "result.h5")
     assert done.stderr.count("dashes and a file's path") == 1
     calls = best_guesses(tmp_path / "result.h5")

@@ -156,6 +156,12 @@ TEST(Table, CountsLinesBeyondThoseInspected) {
   }
 }
 
+TEST(Table, WholeNumbersAsStatisticsProgramsSaveThem) {
+  for (const char* cell : {"100000", "1e+05", "100000.0"}) EXPECT_EQ(labels::whole_number(cell), 100000) << cell;
+  for (const char* cell : {"", "1.000", "1,000", "1.5", "-1", "nan", "inf", "1e10"})
+    EXPECT_FALSE(labels::whole_number(cell)) << cell;
+}
+
 TEST(Table, NamesInAHeaderlessLineageColumnStayNames) {
   const MemoryFile file("a\tBacteria\nb\tFungi\n");
   labels::LabelTable table(file.path(), nullptr);

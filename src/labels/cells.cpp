@@ -37,12 +37,17 @@ std::optional<std::string> with_escapes(const std::string& row, char separator) 
   return quoted ? std::nullopt : std::optional(escaped);
 }
 
-/// Text pasted from a web page often ends in a no-break space.
-std::string_view trim_cell(std::string_view cell) {
+/// Cells end up in tab-separated exports, and text pasted from a web page has no-break spaces.
+void tidy(std::string& cell) {
   constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
-  for (cell = trim(cell); cell.starts_with(kNoBreakSpace);) cell = trim(cell.substr(kNoBreakSpace.size()));
-  while (cell.ends_with(kNoBreakSpace)) cell = trim(cell.substr(0, cell.size() - kNoBreakSpace.size()));
-  return cell;
+  std::size_t size = 0;
+  for (std::size_t i = 0; i < cell.size(); ++i) {
+    const bool no_break = cell[i] == kNoBreakSpace[0] && cell[i + 1] == kNoBreakSpace[1];
+    cell[size++] = no_break || cell[i] == '\t' || cell[i] == '\n' ? ' ' : cell[i];
+    i += no_break;
+  }
+  cell.resize(size);
+  cell = trim(cell);
 }
 
 }  // namespace
@@ -51,8 +56,7 @@ bool split_cells(const std::string& row, char separator, Cells& cells) {
   std::size_t count = 0;
   const auto add = [&](std::string_view cell) {
     if (count == cells.size()) cells.emplace_back();
-    // Cells end up in tab-separated exports.
-    for (char& letter : cells[count++] = trim_cell(cell)) letter = letter == '\t' || letter == '\n' ? ' ' : letter;
+    tidy(cells[count++] = cell);
   };
   if (row.find('"') == std::string::npos) {
     for (const auto cell : split(row, separator)) add(cell);

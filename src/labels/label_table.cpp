@@ -1,7 +1,6 @@
 #include "ncdseq/labels/label_table.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <locale>
 #include <set>
 
@@ -11,11 +10,11 @@
 namespace ncdseq::labels {
 namespace {
 
-/// R and pandas save taxids such as 100000 as 1e+05 and 100000.0.
-std::optional<std::uint32_t> parse_taxid(std::string_view cell) {
-  const auto value = parse_number<double>(cell);
-  if (!value || *value < 0 || *value > UINT32_MAX || *value != std::floor(*value)) return std::nullopt;
-  return static_cast<std::uint32_t>(*value);
+/// The first, unless that plainly holds labels and another holds ids.
+std::size_t key_column_of(const std::vector<std::string>& header) {
+  const Role first = role_of(header[0]);
+  const auto ids = std::find_if(header.begin(), header.end(), [](auto& name) { return role_of(name) == Role::kId; });
+  return (first == Role::kRank || first == Role::kLineage) && ids != header.end() ? ids - header.begin() : 0;
 }
 
 bool is_utf8(const std::string& text) {
@@ -39,12 +38,12 @@ LabelTable::LabelTable(const sequence::Source& source, const Taxonomy* taxonomy)
 void LabelTable::read_header() {
   const auto& header = table_.header();
   const bool unnamed_pair = header.size() == 2 && !header[0].empty() && role_of(header[0]) != Role::kId;
-  if (unnamed_pair && (parse_taxid(header[1]) || !parse_lineage(header[1]).empty())) {
-    (parse_taxid(header[1]) ? taxid_column_ : lineage_column_) = 1;
+  if (unnamed_pair && (whole_number(header[1]) || !parse_lineage(header[1]).empty())) {
+    (whole_number(header[1]) ? taxid_column_ : lineage_column_) = 1;
     return table_.header_is_data();
   }
   if (table_.header_looks_like_data()) refuse_missing_header();
-  if (role_of(header[0]) == Role::kRank) key_column_ = table_.find("id").value_or(0);
+  key_column_ = key_column_of(header);
   // NCBI's own tables have many columns that are no labels.
   const auto versioned = table_.find("accession.version");
   const bool from_ncbi = table_.find("taxid") && (versioned || table_.find("ftp_path"));
@@ -93,7 +92,7 @@ std::string LabelTable::genome() const {
 std::optional<Annotation> LabelTable::annotation() const {
   std::optional<Annotation> labels = Annotation();
   if (taxid_column_ && taxonomy_ != nullptr && !is_unknown(cells_[*taxid_column_])) {
-    const auto taxid = parse_taxid(cells_[*taxid_column_]);
+    const auto taxid = whole_number(cells_[*taxid_column_]);
     if (!taxid) refuse("{}: '{:.40}' is not a taxid", place(), cells_[*taxid_column_]);
     labels = taxonomy_->lineage(*taxid);
     if (!labels) return labels;

@@ -7,6 +7,7 @@
 #include "ncdseq/labels/label_table.hpp"
 #include "ncdseq/sequence/files.hpp"
 #include "ncdseq/support/file.hpp"
+#include "ncdseq/support/log.hpp"
 #include "ncdseq/support/text.hpp"
 
 namespace ncdseq::labels {
@@ -32,6 +33,24 @@ std::vector<std::string> file_keys(const std::string& path) {
     break;
   }
   return keys;
+}
+
+/// "bacteria" beside "Bacteria" is most likely a slip, but gene names can differ in no more than that.
+void warn_of_near_twins(const std::string& table, const std::vector<std::optional<Annotation>>& annotations) {
+  std::unordered_map<std::string, std::string_view> first_spellings;
+  std::unordered_set<std::string_view> reported;
+  Examples twins;
+  for (const auto& annotation : annotations) {
+    if (!annotation) continue;
+    for (const auto& [column, label] : *annotation) {
+      const std::string plain = lower_case(label.name.substr(0, label.name.find_last_not_of('.') + 1));
+      const std::string_view first = first_spellings.try_emplace(column + '\t' + plain, label.name).first->second;
+      if (first != label.name && reported.insert(label.name).second)
+        twins.add(fmt::format("'{}' and '{}'", first, label.name));
+    }
+  }
+  if (twins.count() > 0)
+    log::warning("{}: these labels are nearly the same, and are kept apart: {}", table, twins.list());
 }
 
 }  // namespace
@@ -78,6 +97,7 @@ void Labeller::read_table(const sequence::Source& source, const std::vector<Head
       refuse("{}: '{}' has other labels on an earlier line", table.place(), table.key());
     }
   }
+  warn_of_near_twins(source.name, annotations_);
 }
 
 std::optional<Labelled> Labeller::find(const Header& header, std::string& why_not) const {
@@ -97,7 +117,7 @@ std::optional<Labelled> Labeller::find(const Header& header, std::string& why_no
     annotation = taxonomy_->lineage(*taxid);
     why_not = fmt::format("taxid {} is not in the taxonomy", *taxid);
   } else if (has_table_) {
-    why_not = "not in the table";
+    why_not = "not in the table's first column";
   } else {
     Annotation lineage = lineage_in_header(header.description);
     if (!lineage.empty()) annotation = std::move(lineage);

@@ -1,5 +1,7 @@
 #include "ncdseq/labels/table.hpp"
 
+#include <cmath>
+
 #include "labels/layout.hpp"
 #include "ncdseq/support/text.hpp"
 
@@ -97,6 +99,12 @@ std::string TableReader::place() const { return fmt::format("{}: line {}", name_
 bool is_unknown(std::string_view cell) {
   return cell.empty() || cell == "NA" || cell == "na" || cell == "N/A" || cell == "n/a" || cell == "#N/A" ||
          cell == "NaN" || cell == "nan" || cell == "NULL" || cell == "null" || cell == "<NA>" || cell == "-";
+}
+
+std::optional<std::uint32_t> whole_number(std::string_view cell) {
+  const double value = parse_number<double>(cell).value_or(-1);
+  if (value < 0 || value > UINT32_MAX || value != std::floor(value) || cell.ends_with(".000")) return std::nullopt;
+  return static_cast<std::uint32_t>(value);
 }
 
 }  // namespace ncdseq::labels

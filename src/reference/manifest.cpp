@@ -6,6 +6,7 @@
 
 #include "ncdseq/labels/table.hpp"
 #include "ncdseq/sequence/files.hpp"
+#include "ncdseq/support/log.hpp"
 #include "ncdseq/support/text.hpp"
 
 namespace ncdseq::reference {
@@ -109,15 +110,17 @@ Draw redraw_from_table(const Stock& stock, const sequence::Source& source) {
   const RecordFinder finder(stock);
   const labels::Labels& labels = stock.catalogue.labels;
   std::vector<bool> names_the_classes(labels.columns.size(), true);
+  bool has_classes = false;
   Draw draw;
   for (std::vector<std::string> cells; table.next(cells);) {
-    const auto start = parse_number<std::uint64_t>(cells[columns[3]]);
-    const auto end = parse_number<std::uint64_t>(cells[columns[4]]);
+    const auto start = labels::whole_number(cells[columns[3]]);
+    const auto end = labels::whole_number(cells[columns[4]]);
     if (!start || !end) refuse("{}: start and end must be whole numbers", table.place());
     const std::string& id = cells[columns[2]];
     const Pick& pick = draw.picks.emplace_back(
         finder.find(table.place(), cells[columns[1]], id, namesakes_in(cells[columns[0]], id), {*start, *end}));
     const auto row = labels.row(stock.catalogue.records[pick.supply].label_row);
+    has_classes |= !labels::is_unknown(cells[columns[5]]);
     for (std::size_t i = 0; i < row.size(); ++i) {
       if (labels.name(row[i]) != cells[columns[5]]) names_the_classes[i] = false;
     }
@@ -126,6 +129,9 @@ Draw redraw_from_table(const Stock& stock, const sequence::Source& source) {
   put_in_order(draw.picks);
   const std::size_t first =
       std::find(names_the_classes.begin(), names_the_classes.end(), true) - names_the_classes.begin();
+  if (has_classes && first == labels.columns.size()) {
+    log::warning("{}: its classes match no label column, so it is not taken for a balanced sample", source.name);
+  }
   infer_sampling(stock, source.name, first < labels.columns.size() ? std::optional(first) : std::nullopt, draw);
   return draw;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -52,5 +53,8 @@ class TableReader {
 
 /// Whether a cell says that its value is not known: empty, NA or the like.
 bool is_unknown(std::string_view cell);
+
+/// Also as R and pandas save it: 1e+05 and 100000.0. Not 1.000, which may be a thousand.
+std::optional<std::uint32_t> whole_number(std::string_view cell);
 
 }  // namespace ncdseq::labels
