@@ -28,14 +28,18 @@ def commands():
         ("classify --db x -q y --rule vot", "did you mean 'vote'"),
         ("classify --db x -q y -k 0", "-k 0: give a whole number"),
         ("classify --db", "--db needs a value"),
-        ("classify --labels a.tsv --labels b.tsv", "--labels takes one"),
         ("export", "needs FILE.h5"),
-        ("export a.h5 b.h5", "unexpected argument 'b.h5'"),
+        ("sweep a.toml b.toml", "unexpected argument 'b.toml'"),
         ("", "give a command"),
     ],
 )
 def test_a_slip_is_explained(typed, expected):
     assert expected in refused(*typed.split())
+
+
+def test_a_second_label_table_gets_a_warning(community):
+    done = ncdseq("build", "--labels", "first.tsv", *community.references, "--dry-run")
+    assert "first.tsv is not read" in done.stderr
 
 
 def test_help_manual_and_completion_cover_every_option():

@@ -4,6 +4,7 @@
 
 #include "cli/command.hpp"
 #include "ncdseq/support/error.hpp"
+#include "ncdseq/support/log.hpp"
 #include "ncdseq/support/text.hpp"
 
 namespace ncdseq::cli {
@@ -90,9 +91,9 @@ Arguments parse_arguments(const Command& command, std::span<const std::string> w
     for (const auto& flag : parsed.arguments()) {
       if (flag.value().empty()) refuse("{} has an empty value", dashed(flag.key()));
       auto& values = arguments.values[flag.key()];
-      // A later setting may override an earlier one, but a second file must not silently replace the first.
-      if (!values.empty() && values[0] != flag.value() && command.find(flag.key())->value == "TABLE") {
-        refuse("{} takes one table: join them into one", dashed(flag.key()));
+      // A later setting may override an earlier one, but a second table may be meant as an addition.
+      if (!values.empty() && values.back() != flag.value() && command.find(flag.key())->value == "TABLE") {
+        log::warning("{} takes one table, so {} is not read", dashed(flag.key()), values.back());
       }
       values.push_back(flag.value());
     }
