@@ -27,7 +27,8 @@ std::string output_path(const Arguments& arguments, const std::string& option) {
     }
   };
   keep_apart(arguments.operands, "the input");
-  for (const std::string other : {"reference", "labels", "taxonomy", "truth", "config", "output", "mates"}) {
+  for (const std::string other :
+       {"reference", "labels", "taxonomy", "truth", "config", "output", "mates", "only", "leave-out"}) {
     if (other != option) keep_apart(arguments.list(other), "the file of " + dashed(other));
   }
   return output;

@@ -40,7 +40,7 @@ td.number {{ white-space: nowrap }}
 .legend {{ display: flex; flex-wrap: wrap; gap: 2px 14px; font-size: 12px; margin-bottom: 6px }}
 .legend i {{ display: inline-block; width: 10px; height: 10px; border-radius: 2px; margin-right: 5px;
   background: currentColor }}
-svg {{ display: block; width: 100%; max-width: 560px; margin: 0 auto; font-size: 11px; fill: var(--ink) }}
+svg {{ display: block; width: 100%; max-width: 480px; margin: 0 auto; font-size: 11px; fill: var(--ink) }}
 svg .faint {{ fill: var(--faint) }}
 svg .grid {{ stroke: var(--rule); fill: none }}
 svg .mark {{ fill: currentColor }}

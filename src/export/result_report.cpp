@@ -62,8 +62,9 @@ class ResultSection {
   [[nodiscard]] Html score_card() const {
     const double least = scoring_.scored_confidence();
     const std::string calls = least > 0 ? fmt::format("Calls with a confidence of {:g}", least) : "Best guesses";
-    return cards(card("Scores in every column", calls + ", on the queries whose truth is known.",
-                      table(metrics::summary_table(scores_, {.resamples = 0}))));
+    return fold("Scores in every column", true,
+                cards(card("Summary", calls + ", on the queries whose truth is known.",
+                           table(metrics::summary_table(scores_, {.resamples = 0})))));
   }
 
   [[nodiscard]] Html label_column(std::size_t column) const {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <tuple>
+#include <utility>
 
 namespace ncdseq::metrics {
 namespace {
@@ -17,6 +17,7 @@ std::uint32_t low_half(std::uint64_t key) { return static_cast<std::uint32_t>(ke
 Scorecard::ClassId Scorecard::class_id(std::string_view name) {
   if (const auto known = class_ids_.find(name); known != class_ids_.end()) return known->second;
   names_.emplace_back(name);
+  outcomes_.emplace_back();
   return class_ids_[names_.back()] = names_.size() - 1;
 }
 
@@ -30,8 +31,16 @@ void Scorecard::add(ClassId truth, ClassId called, float confidence) {
   if (truth == kNoClass || called == kNoClass) return;
   has_confidences_ |= !std::isnan(confidence);
   const double score = std::isnan(confidence) ? 1 : std::clamp(confidence, 0.0F, 1.0F);
-  Outcomes& outcomes = steps_[key_of(called, std::lrint(score * kLevels))];
-  ++(truth == called ? outcomes.right : outcomes.wrong);
+  outcomes_[called].add(2 * std::lrint(score * kLevels) + (truth == called ? 1 : 0));
+}
+
+void Scorecard::Outcomes::add(std::uint16_t code) {
+  constexpr std::size_t kMostListed = 1 << 15;
+  if (listed.size() == kMostListed) {
+    counted.resize(kCodes);
+    for (const std::uint16_t earlier : std::exchange(listed, {})) ++counted[earlier];
+  }
+  counted.empty() ? listed.push_back(code) : void(++counted[code]);
 }
 
 void Scorecard::set_amounts(const std::map<std::string, double>& amounts) {
@@ -54,11 +63,24 @@ std::vector<Scorecard::Pair> Scorecard::confusion() const {
 
 std::vector<Scorecard::Step> Scorecard::steps() const {
   std::vector<Step> steps;
-  steps.reserve(steps_.size());
-  for (const auto& [key, outcomes] : steps_)
-    steps.push_back({high_half(key), low_half(key), outcomes.right, outcomes.wrong});
-  std::sort(steps.begin(), steps.end(),
-            [](const Step& a, const Step& b) { return std::tie(a.called, b.level) < std::tie(b.called, a.level); });
+  std::vector<std::uint64_t> counts(Outcomes::kCodes);
+  for (ClassId id = 0; id < outcomes_.size(); ++id) {
+    const auto& [listed, counted] = outcomes_[id];
+    const auto take = [&](std::uint32_t level) {
+      const Step step{id, level, std::exchange(counts[2 * level + 1], 0), std::exchange(counts[2 * level], 0)};
+      if (step.right + step.wrong > 0) steps.push_back(step);
+    };
+    std::ranges::copy(counted, counts.begin());
+    for (const std::uint16_t code : listed) ++counts[code];
+    // Sorting a short list is quicker than a walk over every level.
+    if (counted.empty() && listed.size() < kLevels / 20) {
+      auto codes = listed;
+      std::ranges::sort(codes, std::greater());
+      for (const std::uint16_t code : codes) take(code / 2);
+    } else {
+      for (std::uint32_t level = kLevels + 1; level-- > 0;) take(level);
+    }
+  }
   return steps;
 }
 

@@ -10,7 +10,7 @@
 
 namespace ncdseq::metrics {
 
-/// Counts the calls of one label column against the truth. Its size does not grow with the number of queries.
+/// Counts the calls of one label column against the truth. Its size is bounded by the number of classes.
 class Scorecard {
  public:
   /// A name's number. The empty name, for no call or a truth that is not known, is `kNoClass`.
@@ -56,16 +56,21 @@ class Scorecard {
   [[nodiscard]] std::vector<double> predicted_amounts() const;
 
  private:
+  /// The calls of one class, each coded as twice its level, plus 1 if it is right. They are listed while they are few
+  /// and then counted by code, so that neither many classes nor many queries fill memory.
   struct Outcomes {
-    std::uint64_t right = 0;
-    std::uint64_t wrong = 0;
+    static constexpr std::size_t kCodes = 2 * (kLevels + 1);
+    std::vector<std::uint16_t> listed;
+    std::vector<std::uint64_t> counted;
+
+    void add(std::uint16_t code);
   };
 
   std::string label_;
   std::vector<std::string> names_;
   std::map<std::string, ClassId, std::less<>> class_ids_;
   std::unordered_map<std::uint64_t, std::uint64_t> pairs_;
-  std::unordered_map<std::uint64_t, Outcomes> steps_;
+  std::vector<Outcomes> outcomes_;  ///< By ClassId.
   std::optional<std::map<ClassId, double>> amounts_;
   bool has_confidences_ = false;
 };
