@@ -39,4 +39,4 @@ def uncertain_result(folder, community):
     """A third of the fragments, so that many calls are wrong, and confidences of every size, with ties."""
     rng = random.Random(2)
     path = classify(folder / "sample.h5", *community.references, "--fraction", "1/3", "-q", community.queries)
-    return set_confidences(path, lambda columns: sorted((rng.randint(0, 25) / 25 for _ in range(columns)))[::-1])
+    return set_confidences(path, lambda columns: sorted(rng.randint(0, 25) / 25 for _ in range(columns))[::-1])

@@ -215,6 +215,7 @@ def test_the_best_m8_hit_counts_and_a_query_without_one_is_no_call(tmp_path):
     done = ncdseq("evaluate", m8, "--truth", truth, "--labels", labels)
     assert accuracies(rows_of(done.stdout)) == {"gene": ("4", "2", "0.500000", "0.666667")}
     assert "count as no call: c, d" in done.stderr
+    assert "none of its 2 calls is in" in refused("evaluate", m8, "--truth", truth, "--labels", truth)
     m8.write_text(m8.read_text() + "c\tt1\n")
     assert "hits.m8: line 5" in refused("evaluate", m8, "--truth", truth, "--labels", labels)
     assert "labels.tsv: line 1: this is not" in refused("evaluate", labels, "--truth", truth)

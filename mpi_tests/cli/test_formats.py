@@ -192,8 +192,8 @@ def test_multiqc_reads_the_reports(tmp_path, result, odd_results):
     run("multiqc", "--module", "kraken", *offline, ".", cwd=tmp_path)
     rows = rows_of((tmp_path / "multiqc_data" / "multiqc_general_stats.txt").read_text())
     unclassified = {row["Sample"]: next(row[name] for name in row if "nclassified" in name) for row in rows}
-    assert float(unclassified["sample"]) == pytest.approx(100 * lineages(result).count(()) / 60)
-    assert float(unclassified["unclassified"]) == 100 and len(rows) == 4
+    assert float(unclassified["sample.kreport"]) == pytest.approx(100 * lineages(result).count(()) / 60)
+    assert float(unclassified["unclassified.kreport"]) == 100 and len(rows) == 4
 
 
 def test_results_without_reads_calls_or_lineages_export(odd_results):

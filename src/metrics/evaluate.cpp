@@ -50,9 +50,12 @@ std::vector<Scorecard> Evaluator::score(const PeerOutput& peer) {
     row ? void(++labelled) : unlabelled.add(std::string(target));
     judge.add(id, "", row ? targets.labels().row(*row) : std::span<const labels::TaxonId>(), {});
   });
+  if (peer.labels.empty() && !taxonomy_)
+    refuse("{}: it is not an ncdseq result, so give the --taxonomy of its taxids or the --labels of its targets",
+           peer.path);
   if (unlabelled.count() > 0 && labelled == 0) {
-    refuse("{}: none of its {} calls has labels ({}): give the --taxonomy of its taxids or the --labels of its targets",
-           peer.path, with_commas(unlabelled.count()), unlabelled.list());
+    refuse("{}: none of its {} calls is in {}: {}", peer.path, with_commas(unlabelled.count()), targets.name(),
+           unlabelled.list());
   }
   if (unlabelled.count() > 0) {
     log::warning("{}: {} calls are not in {}, and count as no call: {}", peer.path, with_commas(unlabelled.count()),
