@@ -46,6 +46,8 @@ Command merge_command();
 Command sweep_command();
 Command export_command();
 Command info_command();
+Command crossval_command();
+Command distance_command();
 Command evaluate_command();
 Command simulate_command();
 Command report_command();

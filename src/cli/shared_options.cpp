@@ -47,7 +47,7 @@ OptionGroup reference_group(bool with_database) {
                      {"labels", "TABLE", "a table of labels by record id, file name or assembly accession"},
                      {"taxonomy", "PATH", "an NCBI taxdump (folder or .tar.gz), for references known by taxid"},
                      {"skip-unlabelled", "", "leave out references without labels, instead of refusing them"},
-                     {"compressor", "NAME", "gzip (default), bzip2 or lzma"},
+                     {"compressor", "NAME", "gzip (default), bzip2, lzma or dna"},
                      {"sampling", "MODE", "auto (default), whole, fragments, proportional or balanced"},
                      {"fragment-length", "N", "bases in a fragment (default 126; under auto, the median query)"},
                      {"fraction", "F", "proportional: the share of each genome's fragments (default 1/1500)"},
@@ -73,11 +73,13 @@ OptionGroup query_group() {
 OptionGroup call_group() {
   return {"Calls",
           {{"k", "N", "neighbours to keep, and to vote (default 5)"},
-           {"rule", "RULE", "nearest (default), vote or average"},
+           {"rule", "RULE", "nearest (default), vote, average or, for dna and its default, posterior"},
            {"group-by", "COLUMN", "average: genome or a label column (default: the balanced rank, else genome)"},
-           {"strand", "WHICH", "both (default) or forward"},
+           strand_option(),
            {"all-ranks", "", "call the ranks below a balanced database's rank too"}}};
 }
+
+Option strand_option() { return {"strand", "WHICH", "both (default) or forward"}; }
 
 Option force_option() { return {"force", "", "replace an existing output, and discard another run's checkpoint"}; }
 
@@ -105,6 +107,12 @@ workflow::ReferenceOptions reference_options(const Arguments& arguments) {
   options.skip_unlabelled = arguments.is_on("skip-unlabelled");
   options.sampling = sampling_of(arguments);
   options.method = distance::parse_method(arguments.text("compressor", "gzip"));
+  if (distance::learns_model(options.method)) {
+    const bool samples = options.sampling.mode != Mode::kAuto && options.sampling.mode != Mode::kWhole;
+    if (samples || arguments.has("fragment-length"))
+      refuse("--compressor dna uses whole genomes: leave out the sampling options");
+    options.sampling.mode = Mode::kWhole;
+  }
   for (const char* name : {"compressor", "sampling", "fragment-length", "fraction", "per-class", "rank", "seed"}) {
     if (arguments.has(name)) options.stated.insert(name);
   }

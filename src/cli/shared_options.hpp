@@ -13,6 +13,7 @@ OptionGroup call_group();
 /// `with_tiles` adds the options of commands that score a grid.
 OptionGroup run_group(bool with_tiles);
 Option force_option();
+Option strand_option();
 
 workflow::ReferenceOptions reference_options(const Arguments& arguments);
 /// Leaves the output empty.

@@ -15,7 +15,8 @@ namespace {
 
 class EachRequest final : public Schedule {
  public:
-  EachRequest(const std::vector<Bytes>& requests, const std::string& stage) : requests_(requests), stage_(stage) {}
+  EachRequest(const std::vector<Bytes>& requests, const std::string& stage, bool parallel)
+      : requests_(requests), stage_(stage), parallel_(parallel) {}
 
   std::optional<Order> next(std::size_t /*threads*/) override {
     if (sent_ == requests_.size()) return std::nullopt;
@@ -27,10 +28,12 @@ class EachRequest final : public Schedule {
     log::sink().progress(fraction, fmt::format("{}: {} of {}", stage_, done_, requests_.size()));
   }
   [[nodiscard]] std::size_t slices_ahead() const override { return sent_ + 64 < requests_.size() ? 1 : 0; }
+  [[nodiscard]] bool tasks_are_parallel() const override { return parallel_; }
 
  private:
   const std::vector<Bytes>& requests_;
   const std::string& stage_;
+  bool parallel_;
   std::size_t sent_ = 0;
   std::size_t done_ = 0;
 };
@@ -87,7 +90,8 @@ class Farm::Dispatch {
   void list_if_hungry(int rank) {
     Load& load = loads_[rank];
     const std::size_t depth = 1 + schedule_.slices_ahead();
-    if (load.listed || (load.tasks >= depth && load.slices >= depth * farm_.allotment_.threads[rank])) return;
+    const std::size_t team_size = schedule_.tasks_are_parallel() ? 1 : farm_.allotment_.threads[rank];
+    if (load.listed || (load.tasks >= depth && load.slices >= depth * team_size)) return;
     load.listed = true;
     hungry_.push_back(rank);
   }
@@ -170,12 +174,15 @@ void Farm::run(const std::string& kind, const Bytes& job, Schedule& schedule) {
   std::map<std::size_t, std::shared_ptr<const Bytes>> announcements;  // A job can be large, and ranks many.
   for (int rank = 1; rank < communicator_.size(); ++rank) {
     auto& announcement = announcements[allotment_.threads[rank]];
-    if (!announcement) announcement = std::make_shared<const Bytes>(pack(kind, allotment_.threads[rank]) + job);
+    if (!announcement)
+      announcement =
+          std::make_shared<const Bytes>(pack(kind, allotment_.threads[rank], schedule.tasks_are_parallel()) + job);
     communicator_.send(rank, kJob, announcement);
   }
   std::exception_ptr failure;
   try {
-    Team team(services_.at(kind)(job, allotment_.threads[0]), allotment_.threads[0]);
+    Team team(services_.at(kind)(job, allotment_.threads[0]),
+              schedule.tasks_are_parallel() ? 1 : allotment_.threads[0]);
     Dispatch(*this, team, schedule).run();
   } catch (...) {
     failure = std::current_exception();
@@ -187,8 +194,8 @@ void Farm::run(const std::string& kind, const Bytes& job, Schedule& schedule) {
 }
 
 void Farm::run_each(const std::string& kind, const Bytes& job, const std::vector<Bytes>& requests,
-                    const std::string& stage) {
-  EachRequest schedule(requests, stage);
+                    const std::string& stage, bool tasks_are_parallel) {
+  EachRequest schedule(requests, stage, tasks_are_parallel);
   if (!requests.empty()) run(kind, job, schedule);
 }
 

@@ -14,6 +14,7 @@ namespace {
 
 // A batch is large enough to sort its pieces into strips of like length.
 constexpr std::size_t kBatchPieces = 8192;
+constexpr std::uint64_t kBatchBytes = 64 << 20;
 constexpr std::size_t kStripPieces = 1024;
 constexpr std::size_t kQueryOverheadBytes = 256;
 
@@ -25,11 +26,12 @@ class GridSchedule final : public Schedule {
         plan_(plan),
         client_(client),
         references_(job.layout),
-        tiler_(references_, job.method),
+        tiler_(references_, job.scoring.method),
         checkpoint_(workspace, plan.checkpoint),
         pace_(plan, tiler_.cost(plan.load, tiler_.all_references()), total_threads),
         piece_bytes_(neighbours::Evidence::bytes_per_piece(job.gathering)),
-        batch_bytes_(std::min<std::uint64_t>(16 << 20, plan.open_bytes / 4)) {}
+        batch_bytes_(std::max(std::min(kBatchBytes, plan.open_bytes / 4),
+                              std::min(plan.width * piece_bytes_, plan.open_bytes))) {}
 
   void resume() {
     checkpoint_.journal().replay([&](Range queries, std::string_view conclusion) {
@@ -88,8 +90,7 @@ class GridSchedule final : public Schedule {
     Load load;
     for (neighbours::Query query; count > 0; --count, ++next_query_) {
       if (!client_.next(query)) refuse("the queries changed during the run");
-      for (const auto& mate : query.mates)
-        load.add(plan_.cutting.piece_count(mate.size()), plan_.cutting.piece_length(mate.size()));
+      for (const auto& mate : query.mates) load.add(plan_.cutting, mate.size());
     }
     pace_.restored(tiler_.cost(load, tiler_.all_references()));
   }

@@ -15,7 +15,7 @@ class GridService final : public Service {
  public:
   GridService(std::string_view packed_job, std::size_t threads)
       : job(unpacked<GridJob>(packed_job)), references(job.layout), scorers(threads) {
-    for (Scorer& each : scorers) each.scorer = distance::make_scorer(job.method, references, job.both_strands);
+    for (Scorer& each : scorers) each.scorer = distance::make_scorer(references, job.scoring);
   }
   std::unique_ptr<Task> open(std::string_view request) override;
 

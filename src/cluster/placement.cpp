@@ -133,9 +133,10 @@ Allotment allot(const std::vector<Placement>& ranks, bool launched, std::optiona
         std::max(node.job_cpus, rank.cpu_quota > 0 ? std::min(rank.cpu_quota, rank.job_cpus) : rank.job_cpus);
     for (const int cpu : rank.cpus) ++node.ranks_on_cpu[cpu];
   }
-  Allotment allotment{{}, UINT64_MAX, {}};
+  Allotment allotment{{}, UINT64_MAX, 1, {}};
   for (const Placement& rank : ranks) {
     Node& node = nodes[rank.host];
+    allotment.most_ranks_on_a_node = std::max(allotment.most_ranks_on_a_node, node.ranks);
     node.threads += allotment.threads.emplace_back(threads.value_or(fair_threads(rank, node)));
     allotment.rank_memory_bytes =
         std::min(allotment.rank_memory_bytes, memory_bytes.value_or(rank.memory_bytes) / node.ranks);

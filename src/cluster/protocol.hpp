@@ -4,7 +4,7 @@ namespace ncdseq::cluster {
 
 enum Tag : int {
   // From rank 0.
-  kJob,   ///< Kind, threads, description.
+  kJob,   ///< Kind, threads, whether its tasks are parallel, description.
   kTask,  ///< Id, request.
   kRest,  ///< The job is over.
   kExit,

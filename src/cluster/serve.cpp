@@ -47,8 +47,9 @@ class Server {
     if (message.tag == kRest) return communicator_.send(0, kResting);
     std::string kind;
     std::size_t threads = 0;
-    const std::string_view job = unpack(message.bytes, kind, threads);
-    team_.emplace(services_.at(kind)(job, threads), threads);
+    bool tasks_are_parallel = false;
+    const std::string_view job = unpack(message.bytes, kind, threads, tasks_are_parallel);
+    team_.emplace(services_.at(kind)(job, threads), tasks_are_parallel ? 1 : threads);
   }
 
   Communicator& communicator_;

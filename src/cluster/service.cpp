@@ -3,8 +3,6 @@
 namespace ncdseq::cluster {
 namespace {
 
-using Work = std::function<void(std::string_view, std::string_view)>;
-
 class SimpleTask final : public Task {
  public:
   explicit SimpleTask(std::function<void()> work) : work_(std::move(work)) {}
@@ -18,20 +16,23 @@ class SimpleTask final : public Task {
 
 class SimpleService final : public Service {
  public:
-  SimpleService(Work work, std::string_view job) : work_(std::move(work)), job_(job) {}
+  SimpleService(Work work, std::string_view job, std::size_t threads)
+      : work_(std::move(work)), job_(job), threads_(threads) {}
   std::unique_ptr<Task> open(std::string_view request) override {
-    return std::make_unique<SimpleTask>([this, kept = Bytes(request)] { work_(job_, kept); });
+    return std::make_unique<SimpleTask>([this, kept = Bytes(request)] { work_(job_, kept, threads_); });
   }
 
  private:
   Work work_;
   Bytes job_;
+  std::size_t threads_;
 };
 
 }  // namespace
 
 Services::mapped_type simple_service(const Work& work) {
-  return [work](std::string_view job, std::size_t /*threads*/) { return std::make_unique<SimpleService>(work, job); };
+  return
+      [work](std::string_view job, std::size_t threads) { return std::make_unique<SimpleService>(work, job, threads); };
 }
 
 }  // namespace ncdseq::cluster

@@ -13,9 +13,13 @@ constexpr std::uint64_t kMaxStripBases = 1 << 20;
 
 }  // namespace
 
-Tiler::Tiler(const reference::PackedReferences& references, distance::Method /*method*/) : references_(references) {}
+Tiler::Tiler(const reference::PackedReferences& references, distance::Method method) : references_(references) {
+  if (distance::learns_model(method)) model_parts_ = distance::description_ranges(method, references);
+}
 
 double Tiler::cost(Load load, Range references) const {
+  if (!model_parts_.empty())
+    return static_cast<double>(references.size()) * static_cast<double>(load.bases + load.pieces);
   const auto pieces = static_cast<double>(load.pieces);
   return static_cast<double>(references.size()) * (static_cast<double>(load.bases) + pieces * kPairOverheadBases) +
          pieces * static_cast<double>(references_.bases_in(references));
@@ -23,7 +27,8 @@ double Tiler::cost(Load load, Range references) const {
 
 std::size_t Tiler::strip_height(std::span<const std::uint32_t> lengths, double slice_cost, std::size_t width,
                                 std::size_t most) const {
-  const Range wide{0, std::min(references_.count(), 16 * width)};
+  const Range wide = model_parts_.empty() ? Range{0, std::min(references_.count(), 16 * width)} : model_parts_[0];
+  if (!model_parts_.empty()) width = 1;
   Load load;
   std::size_t height = 0;
   while (height < std::min(lengths.size(), most)) {
@@ -34,6 +39,10 @@ std::size_t Tiler::strip_height(std::span<const std::uint32_t> lengths, double s
 }
 
 std::uint64_t Tiler::slice_end(Load load, Range references, double slice_cost) const {
+  if (!model_parts_.empty()) {
+    const auto passed = [&](Range part) { return part.end <= references.begin; };
+    return std::min(references.end, std::partition_point(model_parts_.begin(), model_parts_.end(), passed)->end);
+  }
   const auto fits = [&](std::uint64_t end) {
     const Range slice{references.begin, end};
     return references_.bases_in(slice) <= kMaxSliceBases && cost(load, slice) <= slice_cost;

@@ -1,5 +1,6 @@
 #include "ncdseq/distance/tile_scorer.hpp"
 
+#include "distance/dna_scorer.hpp"
 #include "distance/ncd_scorer.hpp"
 #include "ncdseq/support/text.hpp"
 
@@ -16,13 +17,18 @@ std::unique_ptr<Compressor> make_compressor(Method method) {
 
 Method parse_method(std::string_view name) { return static_cast<Method>(choose("--compressor", name, kMethodNames)); }
 
-std::unique_ptr<TileScorer> make_scorer(Method method, const reference::PackedReferences& references,
-                                        bool both_strands) {
-  return std::make_unique<NcdScorer>(make_compressor(method), references, both_strands);
+std::unique_ptr<TileScorer> make_scorer(const reference::PackedReferences& references, const Scoring& scoring) {
+  if (learns_model(scoring.method)) return std::make_unique<DnaScorer>(references, scoring);
+  return std::make_unique<NcdScorer>(make_compressor(scoring.method), references, scoring.both_strands);
+}
+
+double evidence_scale(std::uint64_t query_length) {
+  return 2 * static_cast<double>(query_length) / dna::temperature(query_length);
 }
 
 std::vector<Range> description_ranges(Method method, const reference::PackedReferences& references) {
-  // About a quarter of a second each.
+  if (learns_model(method)) return dna_parts(references);
+  // Well under a second each.
   const std::uint64_t bases_each = method == Method::kGzip ? 4 << 20 : 1 << 19;
   std::vector<Range> ranges;
   std::uint64_t bases = bases_each;
@@ -35,7 +41,9 @@ std::vector<Range> description_ranges(Method method, const reference::PackedRefe
   return ranges;
 }
 
-Bytes describe_references(Method method, const reference::PackedReferences& references, Range range) {
+Bytes describe_references(Method method, const reference::PackedReferences& references, Range range,
+                          std::size_t threads) {
+  if (learns_model(method)) return train_dna_part(references, range, threads);
   return measure_references(*make_compressor(method), references, range);
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "metrics/mixture.hpp"
+
 namespace ncdseq::metrics {
 
 std::vector<double> Abundances::clades(const labels::Labels& labels) const {
@@ -34,7 +36,10 @@ Abundances estimate_abundances(const store::ResultReader& result, const Counting
   const labels::Labels& labels = result.catalogue().labels;
   const std::size_t width = labels.columns.size();
   Abundances abundances{std::vector<double>(labels.taxa.size())};
+  const auto& top_classes = result.shape().top_classes;
+  const Mixture mixture(result, counting.by_bases);
   result.for_each({.ids = false, .hits = false}, [&](neighbours::Rows& rows) {
+    const std::vector<double> memberships = mixture.memberships(rows);
     rows.withhold_below(counting.min_confidence);
     for (std::size_t query = 0; query < rows.size(); ++query) {
       const double amount = counting.by_bases ? rows.length(query) : 1;
@@ -42,7 +47,12 @@ Abundances estimate_abundances(const store::ResultReader& result, const Counting
         if (taxon != labels::kNone) abundances.direct[taxon] += amount;
       };
       const auto calls = std::span(rows.calls).subspan(query * width, width);
-      place(deepest_call(calls, {0, labels.lineage_depth}));
+      const labels::TaxonId deepest = deepest_call(calls, {0, labels.lineage_depth});
+      if (top_classes.empty()) place(deepest);
+      for (std::size_t top = 0; top < top_classes.size(); ++top) {
+        const labels::TaxonId taxon = top_classes[top] == calls[0] ? deepest : top_classes[top];
+        abundances.direct[taxon] += amount * memberships[query * top_classes.size() + top];
+      }
       std::for_each(calls.begin() + labels.lineage_depth, calls.end(), place);
       abundances.total += amount;
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ncdseq/distance/compressor.hpp"
 #include "ncdseq/sequence/bases.hpp"
 
 namespace ncdseq::neighbours {
@@ -40,6 +41,12 @@ void Batch::add(Query query, const Cutting& cutting) {
       pieces_.push_back({static_cast<std::uint32_t>(queries_.size()), mate, start, length, informative});
     }
   }
+  if (cutting.joins_mates && pieces_.size() == first_piece_.back() + 2) {
+    const Piece second = pieces_.back();
+    pieces_.pop_back();
+    Piece& both = pieces_.back();
+    both = {both.query, Piece::kBothMates, 0, both.length + second.length, both.informative || second.informative};
+  }
   first_piece_.push_back(pieces_.size());
   tie_seeds_.push_back(tie_seed_of(query));
   queries_.push_back(std::move(query));
@@ -50,9 +57,11 @@ Strip Batch::strip(std::span<const std::uint32_t> pieces, std::size_t views) con
   for (const std::uint32_t index : pieces) {
     const Piece& piece = pieces_[index];
     const Query& query = queries_[piece.query];
-    strip.texts.push_back(query.mates[piece.mate].substr(piece.start, piece.length));
+    const bool both = piece.mate == Piece::kBothMates;
+    strip.texts.push_back(both ? query.mates[0] + distance::kJoin + query.mates[1]
+                               : query.mates[piece.mate].substr(piece.start, piece.length));
     strip.tie_seeds.push_back(tie_seeds_[piece.query]);
-    strip.hidden.push_back(query.hidden.empty() ? Range{} : query.hidden[piece.mate]);
+    strip.hidden.push_back(query.hidden.empty() ? Range{} : query.hidden[both ? 0 : piece.mate]);
     strip.view_keys.insert(strip.view_keys.end(), query.view_keys.begin(), query.view_keys.end());
     strip.view_keys.resize(strip.texts.size() * views);
   }

@@ -25,6 +25,10 @@ Caller::Caller(const reference::Catalogue& catalogue, Policy policy)
   if (policy_.group_by.empty()) policy_.group_by = balanced ? catalogue.sampling.rank : kByGenome;
   if (policy_.group_by != kByGenome) (void)catalogue.labels.require_column(policy_.group_by, "--group-by");
   if (policy_.rule == Rule::kAverage) grouping_.emplace(catalogue, policy_.group_by);
+  if (policy_.rule == Rule::kPosterior) {
+    grouping_.emplace(catalogue, "");
+    set_priors();
+  }
   const std::size_t depth = catalogue.labels.lineage_depth;
   if (const auto column = catalogue.class_column(); balanced && !policy_.all_ranks && column && *column < depth) {
     unsupported_columns_ = {*column + 1, depth};
@@ -54,6 +58,7 @@ Gathering Caller::gathering(const reference::Catalogue& scored, const std::vecto
   for (const Caller* caller : callers) {
     gathering.k = std::max(gathering.k, caller->policy_.k);
     gathering.means |= caller->policy_.rule == Rule::kAverage;
+    gathering.weights |= caller->policy_.rule == Rule::kPosterior;
     if (caller->grouping_) groupings.push_back(&*caller->grouping_);
   }
   gathering.k = std::min<std::uint64_t>(gathering.k, scored.reference_count());
@@ -67,7 +72,13 @@ const Verdict& Caller::call(const Batch& batch, std::size_t query, std::size_t v
   verdict_.distance = verdict_.hits.empty() ? NAN : verdict_.hits[0].distance;
   verdict_.calls.assign(catalogue_.labels.columns.size(), labels::kNone);
   rule_margins_.assign(verdict_.calls.size(), 0);
-  policy_.rule == Rule::kAverage ? call_by_average(batch, query, view, cells) : call_by_votes();
+  if (policy_.rule == Rule::kAverage) {
+    call_by_average(batch, query, view, cells);
+  } else if (policy_.rule == Rule::kPosterior) {
+    call_by_posterior(batch, query, view, cells);
+  } else {
+    call_by_votes();
+  }
   std::fill_n(verdict_.calls.begin() + unsupported_columns_.begin, unsupported_columns_.size(), labels::kNone);
   verdict_.signs.resize(verdict_.calls.size());
   for (std::size_t column = 0; column < verdict_.calls.size() && !catalogue_.labels.from_ids; ++column) {
@@ -102,43 +113,6 @@ void Caller::sort_hits(const Batch& batch, std::size_t query, std::size_t view) 
   if (pieces.size() < 2) return;
   keep_nearest(verdict_.hits, policy_.k);
   std::sort(voting_hits_.begin(), voting_hits_.end());
-}
-
-void Caller::call_by_votes() {
-  voters_.clear();
-  for (const Hit& hit : voting_hits_) {
-    voters_.push_back({catalogue_.labels.row(catalogue_.record_of(hit.reference).label_row).data(), 1});
-  }
-  election_.decide(voters_, verdict_.calls, rule_margins_);
-}
-
-void Caller::call_by_average(const Batch& batch, std::size_t query, std::size_t view, const Cells& cells) {
-  const Grouping& grouping = *grouping_;
-  group_means_.assign(grouping.identities.size(), {});
-  for (const auto& [cell, means] : batch.evidence.means()) {
-    const std::uint32_t group = grouping.of_record[cells.a_record[cell]];
-    if (group != Grouping::kNoGroup) group_means_[group].merge(means[view * batch.evidence.owners() + query]);
-  }
-  const auto tie = [&](std::size_t group) { return hash_pair(batch.tie_seed(query), grouping.identities[group]); };
-  std::optional<std::size_t> best;
-  for (std::size_t group = 0; group < group_means_.size(); ++group) {
-    const Mean& mean = group_means_[group];
-    if (mean.count() == 0 || (best && group_means_[*best].below(mean))) continue;
-    if (!best || mean.below(group_means_[*best]) || tie(group) < tie(*best)) best = group;
-  }
-  if (!best) return;
-  verdict_.distance = group_means_[*best].value();
-  std::copy_n(&grouping.shared_labels[*best * verdict_.calls.size()], verdict_.calls.size(), verdict_.calls.begin());
-  for (std::size_t column = 0; column < verdict_.calls.size(); ++column) {
-    if (verdict_.calls[column] == labels::kNone) continue;
-    const Mean* rival = nullptr;
-    for (std::size_t group = 0; group < group_means_.size(); ++group) {
-      const Mean& mean = group_means_[group];
-      const bool differs = grouping.shared_labels[group * verdict_.calls.size() + column] != verdict_.calls[column];
-      if (differs && mean.count() > 0 && (rival == nullptr || mean.below(*rival))) rival = &mean;
-    }
-    if (rival != nullptr) rule_margins_[column] = rival->value() - verdict_.distance;
-  }
 }
 
 }  // namespace ncdseq::neighbours

@@ -14,7 +14,7 @@ Collector::Collector(const Gathering& gathering, std::span<const reference::Segm
   // Every cell is made now, so that threads never change the map.
   const std::size_t last = reference::find_segment(segments, references.end - 1);
   for (std::size_t segment = reference::find_segment(segments, references.begin); segment <= last; ++segment) {
-    if (gathering.means) evidence_.means_of(gathering.cells[segment]);
+    evidence_.sums_of(gathering.cells[segment]);
   }
 }
 
@@ -59,15 +59,23 @@ void Collector::add_hits(Range pieces, Range references, const distance::Scores&
 
 void Collector::add_sums(Range pieces, Range references, const distance::Scores& scores) {
   const std::size_t count = pieces.size();
+  std::vector<double> scales(count);
+  for (std::size_t i = 0; i < count && gathering_.weights; ++i)
+    scales[i] = distance::evidence_scale(strip_.texts[pieces.begin + i].size());
   reference::for_each_reference(segments_, references, [&](std::uint64_t reference, std::size_t segment) {
     const double* distances = &scores.distances[(reference - references.begin) * count];
-    const auto means = evidence_.means_of(gathering_.cells[segment]);
+    CellSums& sums = evidence_.sums_of(gathering_.cells[segment]);
     for (std::size_t view = 0; view < gathering_.views(); ++view) {
       const bool sees_all = view == 0 && gathering_.view_keys[0].empty();
-      Mean* row = &means[view * evidence_.owners() + pieces.begin];
-      for (std::size_t i = 0; i < count; ++i) {
-        if (sees_all || sees(pieces.begin + i, view, reference, segment)) row[i].add(distances[i]);
-      }
+      const auto for_each_seeing = [&](auto add) {
+        for (std::size_t i = 0; i < count; ++i) {
+          if (sees_all || sees(pieces.begin + i, view, reference, segment)) add(i);
+        }
+      };
+      const std::size_t first = view * evidence_.owners() + pieces.begin;
+      if (gathering_.means) for_each_seeing([&, row = &sums.means[first]](auto i) { row[i].add(distances[i]); });
+      if (gathering_.weights)
+        for_each_seeing([&, row = &sums.weights[first]](auto i) { row[i].add(distances[i] * scales[i]); });
     }
   });
 }

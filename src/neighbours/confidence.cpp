@@ -8,8 +8,8 @@ namespace ncdseq::neighbours {
 namespace {
 
 // Ridge penalties. A few hundred queries can support a slope for each sign, and only gentle bends in it.
-constexpr double kSlopePenalty = 1;
-constexpr double kBendPenalty = 6;
+constexpr double kSlopePenalty = 0.3;
+constexpr double kBendPenalty = 2;
 constexpr double kInterceptPenalty = 0.01;
 constexpr std::array kBendQuantiles{0.4, 0.8};
 constexpr int kMostSteps = 25;

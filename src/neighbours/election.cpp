@@ -34,10 +34,12 @@ std::pair<labels::TaxonId, double> Election::winner(std::span<const Voter> voter
   return {best, lead.weight};
 }
 
-void Election::decide(std::span<const Voter> voters, std::span<labels::TaxonId> calls, std::span<double> shares) {
+void Election::decide(std::span<const Voter> voters, std::span<labels::TaxonId> calls, std::span<double> shares,
+                      labels::TaxonId top) {
   double total = 0;
   for (const Voter& voter : voters) total += voter.weight;
   remaining_.assign(voters.begin(), voters.end());
+  if (top != labels::kNone) std::erase_if(remaining_, [&](const Voter& voter) { return voter.row[0] != top; });
   for (std::size_t column = 0; column < calls.size(); ++column) {
     const bool in_lineage = column < labels_.lineage_depth;
     std::tie(calls[column], shares[column]) = winner(in_lineage ? remaining_ : voters, column);

@@ -5,7 +5,12 @@
 namespace ncdseq::neighbours {
 
 Evidence::Evidence(const Gathering& gathering, std::size_t pieces, std::size_t owners)
-    : k_(gathering.k), views_(gathering.views()), owners_(owners), hits_(pieces * views_ * k_) {}
+    : k_(gathering.k),
+      views_(gathering.views()),
+      owners_(owners),
+      hits_(pieces * views_ * k_),
+      has_means_(gathering.means),
+      has_weights_(gathering.weights) {}
 
 void Evidence::offer(std::size_t piece, std::size_t view, const Hit& hit) {
   Hit* heap = &hits_[(piece * views_ + view) * k_];
@@ -20,9 +25,10 @@ void Evidence::offer(std::size_t piece, std::size_t view, const Hit& hit) {
   heap[hole] = hit;
 }
 
-std::span<Mean> Evidence::means_of(std::uint32_t cell) {
-  const auto found = means_.find(cell);
-  return found != means_.end() ? found->second : means_.try_emplace(cell, views_ * owners_).first->second;
+CellSums& Evidence::sums_of(std::uint32_t cell) {
+  if (const auto found = sums_.find(cell); found != sums_.end()) return found->second;
+  const std::size_t count = views_ * owners_;
+  return sums_[cell] = {std::vector<Mean>(has_means_ ? count : 0), std::vector<WeightSum>(has_weights_ ? count : 0)};
 }
 
 void Evidence::merge(const Evidence& tile, std::span<const std::uint32_t> pieces,
@@ -32,20 +38,25 @@ void Evidence::merge(const Evidence& tile, std::span<const std::uint32_t> pieces
       for (const Hit& hit : tile.heap(piece, view)) offer(pieces[piece], view, hit);
     }
   }
-  for (const auto& [cell, sums] : tile.means_) {
-    const auto own = means_of(cell);
-    for (std::size_t view = 0; view < views_; ++view) {
+  const auto add = [&](auto& own, const auto& added) {
+    for (std::size_t view = 0; view < views_ && !added.empty(); ++view) {
       for (std::size_t piece = 0; piece < owners.size(); ++piece) {
-        if (owners[piece] != kNoOwner) own[view * owners_ + owners[piece]].merge(sums[view * tile.owners_ + piece]);
+        if (owners[piece] != kNoOwner) own[view * owners_ + owners[piece]].merge(added[view * tile.owners_ + piece]);
       }
     }
+  };
+  for (const auto& [cell, sums] : tile.sums_) {
+    CellSums& own = sums_of(cell);
+    add(own.means, sums.means);
+    add(own.weights, sums.weights);
   }
 }
 
 std::size_t Evidence::bytes_per_piece(const Gathering& gathering) {
   const auto& cells = gathering.cells;
   const std::size_t cell_count = cells.empty() ? 0 : *std::max_element(cells.begin(), cells.end()) + 1;
-  return gathering.views() * (gathering.k * sizeof(Hit) + cell_count * (gathering.means ? sizeof(Mean) : 0));
+  return gathering.views() * (gathering.k * sizeof(Hit) +
+                              cell_count * (gathering.means * sizeof(Mean) + gathering.weights * sizeof(WeightSum)));
 }
 
 }  // namespace ncdseq::neighbours

@@ -8,20 +8,20 @@ namespace ncdseq::neighbours {
 
 Grouping::Grouping(const reference::Catalogue& catalogue, const std::string& group_by) {
   const labels::Labels& labels = catalogue.labels;
-  const bool by_genome = group_by == kByGenome;
-  const std::size_t column = by_genome ? 0 : labels.require_column(group_by, "--group-by");
+  std::optional<std::size_t> column;
+  if (!group_by.empty() && group_by != kByGenome) column = labels.require_column(group_by, "--group-by");
   std::unordered_map<std::int64_t, std::uint32_t> groups;
   for (const auto& record : catalogue.records) {
     const auto row = labels.row(record.label_row);
-    if (!by_genome && row[column] == labels::kNone) {
+    if (column && row[*column] == labels::kNone) {
       of_record.push_back(kNoGroup);
       continue;
     }
-    const auto [group, is_new] =
-        groups.try_emplace(by_genome ? std::int64_t{record.genome} : row[column], groups.size());
+    const std::int64_t key = column ? row[*column] : group_by.empty() ? record.label_row : record.genome;
+    const auto [group, is_new] = groups.try_emplace(key, groups.size());
     of_record.push_back(group->second);
     if (is_new) {
-      identities.push_back(hash_bytes(by_genome ? catalogue.genomes[record.genome].name : labels.name(row[column])));
+      identities.push_back(hash_bytes(column ? labels.name(row[*column]) : catalogue.genomes[record.genome].name));
       shared_labels.insert(shared_labels.end(), row.begin(), row.end());
     }
     for (std::size_t i = 0; i < row.size(); ++i) {

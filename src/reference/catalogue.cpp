@@ -11,6 +11,16 @@
 
 namespace ncdseq::reference {
 
+std::uint64_t Catalogue::base_count() const {
+  std::uint64_t bases = 0;
+  for (const Segment& segment : segments) bases += std::uint64_t{segment.length} * segment.count;
+  return bases;
+}
+
+bool Catalogue::holds_genes() const {
+  return sampling.mode == Mode::kWhole && base_count() < kWholeBelowBases * reference_count();
+}
+
 std::optional<std::size_t> Catalogue::class_column() const { return labels.find_column(sampling.rank); }
 
 std::vector<labels::TaxonId> Catalogue::classes() const {

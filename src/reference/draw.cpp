@@ -10,7 +10,6 @@
 namespace ncdseq::reference {
 namespace {
 
-constexpr std::uint64_t kWholeBelowBases = 5000;
 constexpr std::uint64_t kMaxAutoFragments = 100'000;
 constexpr std::uint64_t kMaxAutoLength = 16'000;
 

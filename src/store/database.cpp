@@ -14,6 +14,12 @@ std::uint64_t digest_of(const Database& database) {
 
 reference::Layout find_layout(const H5File& file, const std::string& path, std::uint64_t digest) {
   const auto bytes = [&](const char* name) { return file.has(name) ? file.open(name).file_bytes() : Range{}; };
+  std::vector<reference::ModelPart> parts;
+  if (file.has("packed/model")) {
+    const auto table = file.read<std::uint64_t>("packed/model_parts");
+    for (std::size_t i = 0; i + 3 < table.size(); i += 4)
+      parts.push_back({{table[i], table[i + 1]}, {table[i + 2], table[i + 3]}});
+  }
   return {path,
           digest,
           bytes("packed/stamp"),
@@ -21,7 +27,8 @@ reference::Layout find_layout(const H5File& file, const std::string& path, std::
           bytes("packed/bases"),
           bytes("packed/odd_runs"),
           bytes("packed/sizes"),
-          bytes("packed/model")};
+          bytes("packed/model"),
+          parts};
 }
 
 /// HDF5 does not checksum the arrays that are mapped.
@@ -75,6 +82,26 @@ void write_known_sizes(H5File& file, const reference::Assembly& assembly, const 
   }
 }
 
+void write_sizes(H5File& file, const std::vector<Range>& ranges, const std::vector<std::string>& paths) {
+  Dataset sizes = file.open("packed/sizes");
+  for (std::size_t i = 0; i < ranges.size(); ++i)
+    sizes.write(ranges[i].begin, values_in<std::uint32_t>(sealed_content(MappedFile(paths[i]))));
+}
+
+void write_model(H5File& file, const std::vector<Range>& ranges, const std::vector<std::string>& paths) {
+  constexpr std::uint64_t kCacheLine = 64;
+  std::vector<std::uint64_t> table;
+  for (std::size_t i = 0; i < ranges.size(); ++i) {
+    const std::uint64_t begin = table.empty() ? 0 : (table.back() + kCacheLine - 1) / kCacheLine * kCacheLine;
+    table.insert(table.end(),
+                 {ranges[i].begin, ranges[i].end, begin, begin + sealed_content(MappedFile(paths[i])).size()});
+  }
+  file.write("packed/model_parts", table, 4);
+  Dataset model = file.create_flat("packed/model", type_of<char>(), table.back());
+  for (std::size_t i = 0; i < ranges.size(); ++i)
+    model.write<char>(table[4 * i + 2], sealed_content(MappedFile(paths[i])));
+}
+
 }  // namespace
 
 Database open_database(const std::string& path) {
@@ -102,7 +129,7 @@ Database draft_database(const std::string& path, const Provenance& provenance, d
     auto bases = create_filled<char>(file, "packed/bases", assembly.packed_bytes());
     assembly.copy_bases([&](std::string_view bytes) { bases.add(bytes); });
   }
-  write_known_sizes(file, assembly, earlier);
+  if (!distance::learns_model(method)) write_known_sizes(file, assembly, earlier);
   database.layout = find_layout(file, path, digest);
   file.close();
   return database;
@@ -112,10 +139,7 @@ void complete_database(Database& draft, const std::vector<Range>& ranges,
                        const std::vector<std::string>& description_paths) {
   {
     H5File file(draft.layout.path, H5File::Access::kUpdate);
-    for (std::size_t i = 0; i < ranges.size(); ++i) {
-      const MappedFile description(description_paths[i]);
-      file.open("packed/sizes").write(ranges[i].begin, values_in<std::uint32_t>(sealed_content(description)));
-    }
+    (distance::learns_model(draft.method) ? write_model : write_sizes)(file, ranges, description_paths);
     file.close();
   }
   H5File file(draft.layout.path, H5File::Access::kUpdate);

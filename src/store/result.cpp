@@ -9,7 +9,8 @@ using neighbours::Rows;
 
 /// The one list of a result's tables: `visit(name, member, columns, wanted)`.
 template <class Visit>
-void for_each_table(std::size_t k, std::size_t label_columns, RowParts parts, Visit visit) {
+void for_each_table(const ResultShape& shape, std::size_t label_columns, RowParts parts, Visit visit) {
+  const std::size_t k = shape.k;
   visit("queries/id", &Rows::ids, 0, parts.ids);
   visit("queries/length", &Rows::lengths, 2, true);
   visit("queries/file", &Rows::files, 0, true);
@@ -19,6 +20,7 @@ void for_each_table(std::size_t k, std::size_t label_columns, RowParts parts, Vi
   visit("hits/reference", &Rows::hit_references, k, parts.hits);
   visit("hits/distance", &Rows::hit_distances, k, parts.hits);
   visit("hits/reversed", &Rows::hit_reversed, k, parts.hits);
+  if (!shape.top_classes.empty()) visit("calls/top_share", &Rows::top_shares, shape.top_classes.size(), parts.calls);
 }
 
 template <class T>
@@ -31,7 +33,7 @@ bool all_within(const std::vector<T>& values, std::int64_t lowest, std::size_t c
 
 ResultWriter::ResultWriter(const std::string& path, const std::string& draft_folder, const Provenance& provenance,
                            const reference::Catalogue& catalogue, const ResultShape& shape)
-    : draft_(path, draft_folder), file_(draft_.path(), H5File::Access::kCreate, path) {
+    : draft_(path, draft_folder), file_(draft_.path(), H5File::Access::kCreate, path), shape_(shape) {
   write_header(file_, Kind::kResult, provenance);
   write_catalogue(file_, catalogue, false);
   const auto create = [&]<class T>(const char* name, std::vector<T> Rows::* /*member*/, std::size_t columns, bool) {
@@ -41,12 +43,13 @@ ResultWriter::ResultWriter(const std::string& path, const std::string& draft_fol
       datasets_.push_back(file_.create_growing(name, type_of<T>(), columns, shape.queries));
     }
   };
-  for_each_table(shape.k, catalogue.labels.columns.size(), {}, create);
+  if (!shape.top_classes.empty()) file_.write("calls/top_class", shape.top_classes);
+  for_each_table(shape, catalogue.labels.columns.size(), {}, create);
 }
 
 void ResultWriter::append(const Rows& rows) {
   auto dataset = datasets_.begin();
-  for_each_table(0, 0, {}, [&](const char*, auto member, std::size_t, bool) { dataset++->append(rows.*member); });
+  for_each_table(shape_, 0, {}, [&](const char*, auto member, std::size_t, bool) { dataset++->append(rows.*member); });
 }
 
 void ResultWriter::publish() {
@@ -64,13 +67,15 @@ ResultReader::ResultReader(const std::string& path) : file_(path, H5File::Access
   catalogue_ = read_catalogue(file_);
   query_files_ = provenance_.inputs_of("query");
   const Dataset ids = file_.open("queries/id");
-  shape_ = {ids.rows(), file_.open("hits/reference").width(), ids.value_bytes()};
+  shape_ = {ids.rows(), file_.open("hits/reference").width(), ids.value_bytes(), {}};
+  if (file_.has("calls/top_class")) shape_.top_classes = file_.read<labels::TaxonId>("calls/top_class");
+  file_.require(all_within(shape_.top_classes, 0, catalogue_.labels.taxa.size()));
 }
 
 void ResultReader::for_each(RowParts parts, const std::function<void(Rows&)>& visit) const {
   const std::size_t label_columns = catalogue_.labels.columns.size();
   std::vector<Dataset> datasets;
-  for_each_table(shape_.k, label_columns, parts, [&](const char* name, auto, std::size_t columns, bool) {
+  for_each_table(shape_, label_columns, parts, [&](const char* name, auto, std::size_t columns, bool) {
     const Dataset& dataset = datasets.emplace_back(file_.open(name));
     file_.require(dataset.rows() == shape_.queries && dataset.width() == std::max<std::size_t>(columns, 1));
   });
@@ -78,7 +83,7 @@ void ResultReader::for_each(RowParts parts, const std::function<void(Rows&)>& vi
   Rows rows;
   for (std::uint64_t first = 0; first < shape_.queries; first += step) {
     auto dataset = datasets.begin();
-    for_each_table(0, 0, parts, [&](const char*, auto member, std::size_t, bool wanted) {
+    for_each_table(shape_, 0, parts, [&](const char*, auto member, std::size_t, bool wanted) {
       if (wanted) dataset->read({first, std::min(first + step, shape_.queries)}, rows.*member);
       ++dataset;
     });

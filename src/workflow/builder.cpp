@@ -8,6 +8,7 @@
 #include "ncdseq/support/sealed_file.hpp"
 #include "ncdseq/support/text.hpp"
 #include "ncdseq/workflow/build.hpp"
+#include "ncdseq/workflow/plan.hpp"
 
 namespace ncdseq::workflow {
 namespace {
@@ -15,19 +16,19 @@ namespace {
 constexpr const char* kScanService = "scan";
 constexpr const char* kDescribeService = "describe";
 
-void scan(std::string_view /*job*/, std::string_view request) {
+void scan(std::string_view /*job*/, std::string_view request, std::size_t /*threads*/) {
   sequence::Source source;
   const std::string scan_path(unpack(request, source));
   reference::scan_file(source, scan_path);
 }
 
-void describe(std::string_view job, std::string_view request) {
+void describe(std::string_view job, std::string_view request, std::size_t threads) {
   reference::Layout layout;
   distance::Method method{};
   Range range;
   unpack(job, layout, method);
   const std::string path(unpack(request, range));
-  write_sealed(path, distance::describe_references(method, reference::PackedReferences(layout), range));
+  write_sealed(path, distance::describe_references(method, reference::PackedReferences(layout), range, threads));
 }
 
 void note_resumed(const char* stage, std::size_t left, std::size_t all) {
@@ -85,7 +86,8 @@ const reference::Stock& Builder::stock() {
   }
   note_resumed("reading references", requests.size(), files_.size());
   farm_.run_each(kScanService, {}, requests, "reading references");
-  const reference::StockOptions stock_options{label_sources_, options_.skip_unlabelled, false};
+  const reference::StockOptions stock_options{label_sources_, options_.skip_unlabelled,
+                                              distance::learns_model(options_.method)};
   if (earlier_ == nullptr) return stock_.emplace(reference::take_stock(files_, stock_options, nullptr));
   const reference::EarlierDatabase earlier{earlier_->catalogue, earlier_->layout};
   return stock_.emplace(reference::take_stock(files_, stock_options, &earlier));
@@ -120,6 +122,7 @@ store::Database Builder::draft(const reference::Sampling& sampling, std::optiona
 void Builder::complete(store::Database& draft) {
   if (draft.complete) return;
   const auto ranges = distance::description_ranges(draft.method, reference::PackedReferences(draft.layout));
+  fit_build_into_memory(farm_, draft, ranges);
   std::vector<std::string> paths;
   std::vector<Bytes> requests;
   for (const Range range : ranges) {
@@ -127,7 +130,8 @@ void Builder::complete(store::Database& draft) {
     if (!is_sealed(paths.emplace_back(run_.workspace().path(name)))) requests.push_back(pack(range) + paths.back());
   }
   note_resumed("compressing references", requests.size(), ranges.size());
-  farm_.run_each(kDescribeService, pack(draft.layout, draft.method), requests, "compressing references");
+  farm_.run_each(kDescribeService, pack(draft.layout, draft.method), requests, "compressing references",
+                 distance::learns_model(draft.method));
   store::complete_database(draft, ranges, paths);
 }
 

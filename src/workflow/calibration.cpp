@@ -94,8 +94,8 @@ cluster::Load Calibration::load(const std::set<QueryClass>& classes) const {
   return load;
 }
 
-void Calibration::learn(cluster::Farm& farm, const cluster::Workspace& workspace, cluster::GridPlan plan,
-                        const std::set<QueryClass>& classes) {
+void Calibration::learn(cluster::Farm& farm, const cluster::Workspace& workspace, const distance::Scoring& scoring,
+                        cluster::GridPlan plan, const std::set<QueryClass>& classes) {
   for (const QueryClass query_class : classes) {
     if (!needs(query_class)) continue;
     const ProbeSet probes(database_, query_class);
@@ -104,8 +104,7 @@ void Calibration::learn(cluster::Farm& farm, const cluster::Workspace& workspace
     plan.checkpoint =
         fmt::format("calibration-{:016x}-{}x{}", database_.layout.digest, query_class.pieces, query_class.length);
     plan.load = ProbeSet::expected_load(database_, query_class);
-    cluster::run_grid(farm, workspace, {database_.layout, database_.method, both_strands_, client.gathering()}, plan,
-                      client);
+    cluster::run_grid(farm, workspace, {database_.layout, scoring, client.gathering()}, plan, client);
     for (const auto& trials : client.trials()) models_[query_class].emplace_back(trials);
   }
 }

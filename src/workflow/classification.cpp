@@ -31,8 +31,9 @@ double Classification::disk_bytes() const {
 
 void Classification::open_results(const cluster::Workspace& workspace) {
   for (Outcome& outcome : outcomes_) {
-    outcome.writer.emplace(outcome.path, workspace.folder(), outcome.provenance, outcome.database.catalogue,
-                           store::ResultShape{queries_.count(), outcome.k(), queries_.id_bytes()});
+    outcome.writer.emplace(
+        outcome.path, workspace.folder(), outcome.provenance, outcome.database.catalogue,
+        store::ResultShape{queries_.count(), outcome.k(), queries_.id_bytes(), outcome.caller.top_classes()});
   }
 }
 
@@ -60,6 +61,7 @@ neighbours::Rows Classification::rows_of(const neighbours::Batch& batch, Outcome
       rows.hit_reversed.push_back(hit.reversed);
     }
     rows.calls.insert(rows.calls.end(), verdict.calls.begin(), verdict.calls.end());
+    rows.top_shares.insert(rows.top_shares.end(), verdict.top_shares.begin(), verdict.top_shares.end());
     const QueryClass query_class = class_of(outcome.database, rows.lengths[2 * index], rows.lengths[2 * index + 1]);
     outcome.calibration.add_confidences(outcome.policy_number, query_class, verdict, rows.confidences);
   }

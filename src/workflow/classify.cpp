@@ -11,25 +11,13 @@ namespace {
 
 using Settings = std::map<std::string, std::string>;
 
-Settings call_settings(const ClassifyOptions& point, distance::Method method) {
-  const neighbours::Policy policy = policy_for(point, method);
-  Settings settings{{"strand", point.both_strands ? "both" : "forward"},
-                    {"rule", neighbours::name_of(policy.rule)},
-                    {"k", std::to_string(policy.k)}};
-  if (policy.rule == neighbours::Rule::kAverage && !policy.group_by.empty()) settings["group-by"] = policy.group_by;
-  if (policy.all_ranks) settings["all-ranks"] = "true";
-  return settings;
-}
-
 /// NCD only tells sequences of like length apart.
 void warn_of_lengths(const store::Database& database, std::optional<std::uint64_t> median) {
   constexpr std::uint64_t kFarLonger = 10;
   const auto& catalogue = database.catalogue;
-  std::uint64_t bases = 0;
-  for (const auto& segment : catalogue.segments) bases += segment.length;
-  const std::uint64_t usual = bases / catalogue.segments.size();
+  const std::uint64_t usual = catalogue.base_count() / catalogue.reference_count();
   const bool whole = catalogue.sampling.mode == reference::Mode::kWhole;
-  if (!median || *median * (whole ? kFarLonger : 2) > usual) return;
+  if (distance::learns_model(database.method) || !median || *median * (whole ? kFarLonger : 2) > usual) return;
   log::warning(
       "the queries (median {} bases) are far shorter than the references ({} bases), so calls will be poor: rebuild "
       "the "
@@ -62,8 +50,7 @@ void run_points(cluster::Farm& farm, Run& run, const std::vector<ClassifyOptions
   for (std::size_t i = 0; i < points.size(); ++i) {
     const store::Database& database = references.draft(points[i].references.sampling, queries.median_length());
     Calibration& calibration =
-        given != nullptr ? *given
-                         : calibrations.try_emplace(database.layout.path, database, first.both_strands).first->second;
+        given != nullptr ? *given : calibrations.try_emplace(database.layout.path, database).first->second;
     outcomes.emplace_back(database, calibration, policy_for(points[i], database.method), points[i].output,
                           provenances[i]);
     if (largest == nullptr || database.catalogue.reference_count() > largest->catalogue.reference_count())
@@ -71,18 +58,19 @@ void run_points(cluster::Farm& farm, Run& run, const std::vector<ClassifyOptions
   }
   warn_of_lengths(*largest, queries.median_length());
   Classification classification(queries, *largest, outcomes);
-  cluster::GridJob job{largest->layout, largest->method, first.both_strands, classification.gathering()};
-  cluster::GridPlan plan = plan_grid(farm, *largest, job, queries.examples(), run.options().tuning);
-  plan.load = queries.load(plan.cutting);
+  Planner planner(farm, *largest, first.both_strands, classification.gathering(), run.options().tuning);
+  planner.time_on(queries.examples());
+  const cluster::Load load = queries.load(cutting_for(*largest));
   std::set<QueryClass> classes;
   for (const auto& entry : queries.lengths()) classes.insert(class_of(*largest, entry.first.first, entry.first.second));
-  show_plan(farm, *largest, job, plan, outcomes.front().calibration.load(classes), queries.count(),
-            classification.disk_bytes() + static_cast<double>(references.scratch_bytes()));
+  planner.show(queries.count(), load, outcomes.front().calibration.load(classes),
+               classification.disk_bytes() + static_cast<double>(references.scratch_bytes()));
   if (run.options().dry_run) return;
 
   references.complete();
-  job.layout = largest->layout;
-  for (Outcome& outcome : outcomes) outcome.calibration.learn(farm, run.workspace(), plan, classes);
+  const cluster::GridJob job = planner.job();
+  const cluster::GridPlan plan = planner.plan(load);
+  for (Outcome& outcome : outcomes) outcome.calibration.learn(farm, run.workspace(), job.scoring, plan, classes);
   classification.open_results(run.workspace());
   cluster::run_grid(farm, run.workspace(), job, plan, classification);
   classification.publish_results();
@@ -90,10 +78,24 @@ void run_points(cluster::Farm& farm, Run& run, const std::vector<ClassifyOptions
 
 }  // namespace
 
-neighbours::Policy policy_for(const ClassifyOptions& point, distance::Method /*method*/) {
+neighbours::Policy policy_for(const ClassifyOptions& point, distance::Method method) {
   neighbours::Policy policy = point.policy;
-  policy.rule = point.rule.value_or(neighbours::Rule::kNearest);
+  policy.rule =
+      point.rule.value_or(distance::learns_model(method) ? neighbours::Rule::kPosterior : neighbours::Rule::kNearest);
+  if (policy.rule == neighbours::Rule::kPosterior && !distance::learns_model(method)) {
+    refuse("--rule posterior weighs code lengths, which only --compressor dna gives");
+  }
   return policy;
+}
+
+Settings call_settings(const ClassifyOptions& point, distance::Method method) {
+  const neighbours::Policy policy = policy_for(point, method);
+  Settings settings{{"strand", point.both_strands ? "both" : "forward"},
+                    {"rule", neighbours::name_of(policy.rule)},
+                    {"k", std::to_string(policy.k)}};
+  if (policy.rule == neighbours::Rule::kAverage && !policy.group_by.empty()) settings["group-by"] = policy.group_by;
+  if (policy.all_ranks) settings["all-ranks"] = "true";
+  return settings;
 }
 
 std::string sharing_key(const ClassifyOptions& point) {

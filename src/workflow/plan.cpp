@@ -11,10 +11,14 @@ namespace ncdseq::workflow {
 namespace {
 
 constexpr std::uint64_t kMiB = 1 << 20;
-constexpr std::uint64_t kProgramBytes = 32 * kMiB;
+constexpr std::uint64_t kProgramBytes = 28 * kMiB;
 constexpr std::uint64_t kLeastOpenBytes = 1 * kMiB;
 /// An open batch is also held as tiles, as messages and in a snapshot.
 constexpr std::uint64_t kOpenCopies = 3;
+// For a model that is yet to be made.
+constexpr std::uint64_t kModelBytesPerBase = 4;
+constexpr std::uint64_t kTrainingBytesPerBase = 8;
+constexpr double kModelSecondsPerCost = 1e-9;
 
 std::uint64_t thread_bytes(distance::Method method) { return (method == distance::Method::kLzma ? 48 : 16) * kMiB; }
 
@@ -23,20 +27,27 @@ std::uint64_t fixed_bytes(const store::Database& database) {
   return kProgramBytes + 256 * catalogue.records.size() + 3 * sizeof(reference::Segment) * catalogue.segments.size();
 }
 
-std::uint64_t fit_into_memory(cluster::Farm& farm, const store::Database& database) {
+std::uint64_t model_bytes(const store::Database& database) {
+  if (database.complete || !distance::learns_model(database.method)) return database.layout.model.size();
+  return kModelBytesPerBase * 4 * database.layout.bases.size();
+}
+
+std::uint64_t most_bases(const reference::PackedReferences& references, const std::vector<Range>& ranges) {
+  std::uint64_t most = 0;
+  for (const Range range : ranges) most = std::max(most, references.bases_in(range));
+  return most;
+}
+
+void fit_threads(cluster::Farm& farm, std::uint64_t shared_bytes, std::uint64_t bytes_each) {
   const std::uint64_t memory = farm.rank_memory_bytes();
-  const std::uint64_t each = thread_bytes(database.method);
-  const std::uint64_t least = fixed_bytes(database) + kOpenCopies * kLeastOpenBytes;
-  if (memory < least + each) {
+  if (memory < shared_bytes + bytes_each) {
     refuse("each rank has {} of memory and needs {}: raise --memory or the job's limit, or use fewer ranks a node",
-           as_bytes(static_cast<double>(memory)), as_bytes(static_cast<double>(least + each)));
+           as_bytes(static_cast<double>(memory)), as_bytes(static_cast<double>(shared_bytes + bytes_each)));
   }
-  if (const std::uint64_t threads = (memory - least) / each; threads < farm.most_threads()) {
+  if (const std::uint64_t threads = (memory - shared_bytes) / bytes_each; threads < farm.most_threads()) {
     log::warning("the memory limit leaves room for {} threads a rank", threads);
     farm.limit_threads(threads);
   }
-  const std::uint64_t spare = memory - fixed_bytes(database) - each * farm.most_threads();
-  return std::min(spare / kOpenCopies, (44 + 4 * farm.total_threads()) * kMiB);
 }
 
 /// Scores ever more references until the clock can tell.
@@ -76,42 +87,82 @@ double time_scorer(distance::TileScorer& scorer, const cluster::Tiler& tiler, co
 }  // namespace
 
 neighbours::Cutting cutting_for(const store::Database& database) {
-  return {database.catalogue.sampling.fragment_length};
+  return {database.catalogue.sampling.fragment_length, distance::learns_model(database.method)};
 }
 
-cluster::GridPlan plan_grid(cluster::Farm& farm, const store::Database& database, const cluster::GridJob& job,
-                            const std::vector<std::string>& examples, const cluster::GridTuning& tuning) {
-  cluster::GridPlan plan;
-  plan.cutting = cutting_for(database);
-  plan.tuning = tuning;
-  plan.open_bytes = fit_into_memory(farm, database);
-  const reference::PackedReferences references(job.layout);
-  const auto scorer = distance::make_scorer(job.method, references, job.both_strands);
-  plan.width = scorer->width();
-  if (!examples.empty())
-    plan.seconds_per_cost = time_scorer(*scorer, cluster::Tiler(references, job.method), plan.cutting, examples);
-  return plan;
+Planner::Planner(cluster::Farm& farm, const store::Database& database, bool both_strands,
+                 neighbours::Gathering gathering, const cluster::GridTuning& tuning)
+    : farm_(farm),
+      database_(database),
+      references_(database.layout),
+      tiler_(references_, database.method),
+      scoring_{database.method, both_strands},
+      gathering_(std::move(gathering)) {
+  plan_.cutting = cutting_for(database);
+  plan_.tuning = tuning;
+  fit_into_memory();
 }
 
-void show_plan(const cluster::Farm& farm, const store::Database& database, const cluster::GridJob& job,
-               const cluster::GridPlan& plan, cluster::Load calibration, std::uint64_t queries, double disk_bytes) {
-  const reference::PackedReferences references(job.layout);
-  const cluster::Tiler tiler(references, job.method);
-  cluster::Load all = plan.load;
-  all += calibration;
-  const double seconds = tiler.cost(all, tiler.all_references()) * plan.seconds_per_cost;
-  const std::uint64_t open_bytes =
-      std::min(plan.open_bytes,
-               plan.load.bases + plan.load.pieces * (256 + neighbours::Evidence::bytes_per_piece(job.gathering)));
-  const std::uint64_t memory =
-      fixed_bytes(database) + farm.most_threads() * thread_bytes(job.method) + kOpenCopies * open_bytes;
-  log::note("plan: {} queries by {}: {} pairs, and {} to calibrate, {}", with_commas(queries),
-            describe_references(database), with_commas(plan.load.pieces * references.count()),
-            with_commas(calibration.pieces * references.count()),
-            job.both_strands ? "each on both strands" : "forward strand only");
+void Planner::fit_into_memory() {
+  std::uint64_t each = thread_bytes(database_.method);
+  std::uint64_t shared = fixed_bytes(database_);
+  const std::uint64_t least_open = kOpenCopies * kLeastOpenBytes;
+  // The ranks of a node share the model's pages, so each answers for its share of them.
+  const std::uint64_t model_share = model_bytes(database_) / farm_.most_ranks_on_a_node();
+  scoring_.release_model =
+      shared + least_open + model_share + each * farm_.most_threads() > farm_.rank_memory_bytes() && model_share > 0;
+  if (scoring_.release_model) {
+    const auto parts = distance::description_ranges(database_.method, references_);
+    const double part_share = static_cast<double>(most_bases(references_, parts)) /
+                              static_cast<double>(references_.bases_in(tiler_.all_references()));
+    each += static_cast<std::uint64_t>(part_share * static_cast<double>(model_bytes(database_)));
+  } else {
+    shared += model_share;
+  }
+  fit_threads(farm_, shared + least_open, each);
+  bytes_without_batches_ = shared + each * farm_.most_threads();
+  plan_.open_bytes = std::min((farm_.rank_memory_bytes() - bytes_without_batches_) / kOpenCopies,
+                              (44 + 4 * farm_.total_threads()) * kMiB);
+}
+
+void Planner::time_on(const std::vector<std::string>& examples) {
+  const auto scorer = distance::make_scorer(references_, scoring_);
+  plan_.width = scorer->width();
+  if (distance::learns_model(database_.method) && !database_.complete) {
+    plan_.seconds_per_cost = kModelSecondsPerCost;
+  } else if (!examples.empty()) {
+    plan_.seconds_per_cost = time_scorer(*scorer, tiler_, plan_.cutting, examples);
+    for (const auto& part : references_.model_parts()) references_.release(references_.model(part));
+  }
+}
+
+cluster::GridPlan Planner::plan(cluster::Load load) const {
+  cluster::GridPlan sized = plan_;
+  sized.load = load;
+  return sized;
+}
+
+void Planner::show(std::uint64_t queries, cluster::Load load, cluster::Load calibration, double disk_bytes) const {
+  const std::string more = calibration.pieces == 0 ? ""
+                                                   : fmt::format(", and {} to calibrate",
+                                                                 with_commas(calibration.pieces * references_.count()));
+  log::note("plan: {} queries by {}: {} pairs{}, {}", with_commas(queries), describe_references(database_),
+            with_commas(load.pieces * references_.count()), more,
+            scoring_.both_strands ? "on both strands" : "on the forward strand");
+  load += calibration;
+  const double seconds = tiler_.cost(load, tiler_.all_references()) * plan_.seconds_per_cost;
+  const std::uint64_t all_batches =
+      load.bases + load.pieces * (256 + neighbours::Evidence::bytes_per_piece(gathering_));
+  const std::uint64_t memory = bytes_without_batches_ + kOpenCopies * std::min(plan_.open_bytes, all_batches);
   log::note("plan: about {:.2g} core-hours, or {} with {} ranks and {} threads in all; memory: {} a rank; disk: {}",
-            seconds / 3600, as_duration(seconds / static_cast<double>(farm.total_threads())), farm.ranks(),
-            farm.total_threads(), as_bytes(static_cast<double>(memory)), as_bytes(disk_bytes));
+            seconds / 3600, as_duration(seconds / static_cast<double>(farm_.total_threads())), farm_.ranks(),
+            farm_.total_threads(), as_bytes(static_cast<double>(memory)), as_bytes(disk_bytes));
+}
+
+void fit_build_into_memory(cluster::Farm& farm, const store::Database& draft, const std::vector<Range>& ranges) {
+  const std::uint64_t bases = most_bases(reference::PackedReferences(draft.layout), ranges);
+  const bool learns = distance::learns_model(draft.method);
+  fit_threads(farm, fixed_bytes(draft) + (learns ? kTrainingBytesPerBase * bases : 0), thread_bytes(draft.method));
 }
 
 std::string describe_references(const store::Database& database) {
@@ -123,7 +174,7 @@ std::string describe_references(const store::Database& database) {
 }
 
 std::uint64_t database_bytes(const store::Database& database) {
-  return std::filesystem::file_size(database.layout.path);
+  return std::filesystem::file_size(database.layout.path) + (database.complete ? 0 : model_bytes(database));
 }
 
 }  // namespace ncdseq::workflow

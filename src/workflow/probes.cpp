@@ -15,7 +15,7 @@ using reference::Segment;
 
 constexpr std::size_t kDecoyEvery = 16;
 constexpr double kMostSubstitutions = 0.06;
-constexpr std::uint64_t kGenomeBases = 20'000;  // References longer than this are genomes, not genes.
+constexpr std::uint64_t kLongestProbe = 20'000;
 
 // The assumed shares of real queries. Most are new at the genus level or below; a new phylum is rare.
 constexpr double kSameSequenceWeight = 0.2;
@@ -24,19 +24,18 @@ constexpr double kNewGenusWeight = 0.45;
 constexpr std::array kNewTopRanksWeights{0.01, 0.04};
 constexpr double kNewLabelWeight = 0.25;
 
-std::uint64_t count_bases(const Catalogue& catalogue) {
-  std::uint64_t bases = 0;
-  for (const Segment& segment : catalogue.segments) bases += std::uint64_t{segment.length} * segment.count;
-  return bases;
-}
-
 /// Enough for a few per cent of calibration error, and fewer where each costs much.
 std::size_t count_probes(const store::Database& database, QueryClass query_class) {
   constexpr double kFewest = 96;
   const Catalogue& catalogue = database.catalogue;
+  if (distance::learns_model(database.method)) {
+    const auto references = static_cast<double>(catalogue.reference_count());
+    const double cost = std::sqrt(query_class.length / 126.0) * std::max(1.0, references / 1000);
+    return static_cast<std::size_t>(std::max(2 * kFewest, std::min(2048 / cost, 16 * references)));
+  }
   const double affordable_bases = database.method == distance::Method::kGzip ? 8e9 : 1e8;
   const double most = std::min({512.0, static_cast<double>(catalogue.reference_count()) / 3,
-                                affordable_bases / static_cast<double>(count_bases(catalogue))});
+                                affordable_bases / static_cast<double>(catalogue.base_count())});
   return static_cast<std::size_t>(std::max(kFewest, most / std::cbrt(query_class.pieces)));
 }
 
@@ -48,7 +47,8 @@ class ProbeMaker {
   std::pair<Probe, std::size_t> make(bool decoy);
 
  private:
-  std::string bases_at(Range positions) const;
+  std::size_t choose_segment(const std::vector<std::size_t>& places);
+  [[nodiscard]] std::string bases_at(Range positions) const;
   std::string cut_from_record(const Segment& segment);
   std::string cut_from_fragments(const Segment& segment, std::size_t genome, Range& source);
   std::string decoy_of(std::string bases);
@@ -70,12 +70,12 @@ class ProbeMaker {
 ProbeMaker::ProbeMaker(const store::Database& database, QueryClass query_class)
     : catalogue_(database.catalogue), references_(database.layout), class_(query_class) {
   constexpr std::size_t kGenomesForFullShare = 20;
-  const bool genes =
-      catalogue_.sampling.fragment_length == 0 && count_bases(catalogue_) < kGenomeBases * catalogue_.reference_count();
+  const bool genes = catalogue_.holds_genes();
   std::map<labels::TaxonId, std::vector<std::size_t>> strata;
   for (std::size_t place = 0; place < catalogue_.segments.size(); ++place) {
     const reference::Record& record = catalogue_.records[catalogue_.segments[place].record];
-    const std::size_t genome = genes ? place : hash_pair(record.genome, record.label_row);
+    const std::size_t genome =
+        genes ? catalogue_.segments[place].first_reference : hash_pair(record.genome, record.label_row);
     auto& segments = segments_of_genome_[genome];
     const bool stratified = !genes && catalogue_.labels.lineage_depth > 0;
     if (segments.empty()) strata[stratified ? catalogue_.labels.row(record.label_row)[0] : 0].push_back(genome);
@@ -88,6 +88,15 @@ ProbeMaker::ProbeMaker(const store::Database& database, QueryClass query_class)
   }
 }
 
+// The largest of a few, since an assembly's many scraps hold few of its bases.
+std::size_t ProbeMaker::choose_segment(const std::vector<std::size_t>& places) {
+  const auto bases = [&](std::size_t place) {
+    return std::uint64_t{catalogue_.segments[place].length} * catalogue_.segments[place].count;
+  };
+  return std::max({any_of(places), any_of(places), any_of(places)},
+                  [&](auto a, auto b) { return bases(a) < bases(b); });
+}
+
 std::string ProbeMaker::bases_at(Range positions) const {
   std::string bases;
   references_.bases().unpack(positions, bases);
@@ -96,10 +105,10 @@ std::string ProbeMaker::bases_at(Range positions) const {
 }
 
 std::string ProbeMaker::cut_from_record(const Segment& segment) {
-  double length = class_.length * std::exp2(1.6 * random_.unit() - 0.8);
+  double length = class_.length * std::exp2(2 * random_.unit() - 1);
   // Genes mostly come whole, and now and then in part.
   if (class_.length == 0) length = segment.length * (random_.below(6) == 0 ? std::exp2(-3 * random_.unit()) : 1);
-  const auto kept = std::min<std::uint64_t>({static_cast<std::uint64_t>(length) + 1, segment.length, kGenomeBases});
+  const auto kept = std::min<std::uint64_t>({static_cast<std::uint64_t>(length) + 1, segment.length, kLongestProbe});
   const std::uint64_t first = segment.first_base + random_.below(segment.length - kept + 1);
   return bases_at({first, first + kept});
 }
@@ -136,7 +145,7 @@ std::pair<Probe, std::size_t> ProbeMaker::make(bool decoy) {
   Probe probe{{}, 0, decoy};
   std::size_t place = 0;
   for (std::uint32_t piece = 0; piece < class_.pieces; ++piece) {
-    const Segment& segment = catalogue_.segments[place = any_of(segments_of_genome_[genome])];
+    const Segment& segment = catalogue_.segments[place = choose_segment(segments_of_genome_[genome])];
     Range source{segment.first_reference, segment.first_reference + 1};
     std::string bases = catalogue_.sampling.fragment_length > 0 ? cut_from_fragments(segment, genome, source)
                                                                 : cut_from_record(segment);
@@ -165,6 +174,10 @@ std::vector<std::uint32_t> keys_by(const Catalogue& catalogue, std::optional<std
 
 QueryClass class_of(const store::Database& database, std::uint64_t first_length, std::uint64_t second_length) {
   const neighbours::Cutting cutting = cutting_for(database);
+  if (distance::learns_model(database.method)) {
+    const std::uint64_t length = first_length + second_length;
+    return {1, length < 80 ? 50U : length < 200 ? 126U : length < 600 ? 350U : length < 2500 ? 1400U : 4500U};
+  }
   if (cutting.window == 0) return {};
   const std::uint64_t pieces = cutting.piece_count(first_length) + cutting.piece_count(second_length);
   return {pieces <= 1 ? 1U : pieces == 2 ? 2U : pieces <= 7 ? 4U : 12U, cutting.window};
@@ -202,7 +215,7 @@ void ProbeSet::choose_views(const Catalogue& catalogue) {
 
 cluster::Load ProbeSet::expected_load(const store::Database& database, QueryClass query_class) {
   const std::uint64_t usual =
-      std::min(count_bases(database.catalogue) / database.catalogue.reference_count(), kGenomeBases);
+      std::min(database.catalogue.base_count() / database.catalogue.reference_count(), kLongestProbe);
   cluster::Load load;
   load.add(count_probes(database, query_class) * query_class.pieces,
            query_class.length > 0 ? std::min<std::uint64_t>(query_class.length, usual) : usual);

@@ -7,6 +7,7 @@
 #include "ncdseq/sequence/files.hpp"
 #include "ncdseq/support/log.hpp"
 #include "ncdseq/support/text.hpp"
+#include "ncdseq/workflow/plan.hpp"
 
 namespace ncdseq::workflow {
 namespace {
@@ -14,8 +15,6 @@ namespace {
 using sequence::Pairing;
 
 constexpr std::size_t kQueriesInMedian = 10'000;
-constexpr std::size_t kExamples = 64;
-constexpr std::size_t kExampleBases = 20'000;
 constexpr std::uint64_t kMaxShards = 1'000'000;
 
 QuerySet::Lengths lengths_of(const sequence::Query& query) {
@@ -75,8 +74,8 @@ void QuerySet::survey() {
   sequence::QueryReader reader(files_);
   for (sequence::Query query; reader.next(query); ++surveyed_) {
     id_bytes_ = std::max(id_bytes_, query.id.size());
-    if (examples_.size() < kExamples && !query.mates[0].empty())
-      examples_.push_back(query.mates[0].substr(0, kExampleBases));
+    if (examples_.size() < Planner::kExamples && !query.mates[0].empty())
+      examples_.push_back(query.mates[0].substr(0, Planner::kExampleBases));
     if (options_.subsample) {
       const std::uint64_t hash = hash_pair(options_.seed, surveyed_);
       if (kept.size() < *options_.subsample || hash < kept.top().first) kept.emplace(hash, lengths_of(query));
@@ -99,9 +98,8 @@ std::uint64_t QuerySet::count() const {
 cluster::Load QuerySet::load(const neighbours::Cutting& cutting) const {
   cluster::Load all;
   for (const auto& [lengths, count] : lengths_) {
-    for (const std::uint32_t length : {lengths.first, lengths.second}) {
-      all.add(count * cutting.piece_count(length), cutting.piece_length(length));
-    }
+    all.add(cutting, lengths.first + (cutting.joins_mates ? lengths.second : 0), count);
+    if (!cutting.joins_mates) all.add(cutting, lengths.second, count);
   }
   return {(all.pieces + shard_count() - 1) / shard_count(), all.bases / shard_count()};
 }

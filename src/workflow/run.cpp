@@ -83,12 +83,17 @@ store::Provenance Run::provenance(std::map<std::string, std::string> settings) c
   return provenance;
 }
 
-bool Run::is_finished(const std::string& output, store::Kind kind, const store::Provenance& provenance) const {
+void Run::refuse_input_as_output(const std::string& output) const {
   std::error_code ignored;
-  if (options_.dry_run || !fs::exists(output, ignored)) return false;
   for (const auto& input : inputs_) {
     if (fs::equivalent(input.path, output, ignored)) refuse("{}: the output is also the {} input", output, input.role);
   }
+}
+
+bool Run::is_finished(const std::string& output, store::Kind kind, const store::Provenance& provenance) const {
+  std::error_code ignored;
+  if (options_.dry_run || !fs::exists(output, ignored)) return false;
+  refuse_input_as_output(output);
   if (options_.force || fs::file_size(output, ignored) == 0) return false;
   const std::string difference = find_difference(output, kind, provenance);
   if (!difference.empty())

@@ -87,7 +87,7 @@ void classify_samples(cluster::Farm& farm, const std::string& sheet, const Class
     build(farm, options.references, shared.references.database, run_options, median_length_of(first_reads));
   }
   if (!shared.references.database.empty())
-    calibration.emplace(database.emplace(store::open_database(shared.references.database)), options.both_strands);
+    calibration.emplace(database.emplace(store::open_database(shared.references.database)));
   for (const Sample& sample : samples) {
     log::note("sample {} ({} of {})", sample.name, &sample - samples.data() + 1, samples.size());
     const ClassifyOptions point = options_for(sample, shared);

@@ -34,6 +34,8 @@ class Schedule {
   virtual void save() {}
   /// How many slices each thread is given ahead of need.
   [[nodiscard]] virtual std::size_t slices_ahead() const { return 0; }
+  /// Whether a task starts the rank's threads itself, so that a rank runs one at a time.
+  [[nodiscard]] virtual bool tasks_are_parallel() const { return false; }
 };
 
 class Farm {
@@ -51,14 +53,15 @@ class Farm {
   [[nodiscard]] std::size_t ranks() const { return placements_.size(); }
   [[nodiscard]] std::size_t total_threads() const;
   [[nodiscard]] std::size_t most_threads() const;
+  [[nodiscard]] std::size_t most_ranks_on_a_node() const { return allotment_.most_ranks_on_a_node; }
   [[nodiscard]] std::uint64_t rank_memory_bytes() const { return allotment_.rank_memory_bytes; }
 
   /// Hands out the schedule's tasks on demand, to this rank too. Throws `Stopped`, or what any rank's task threw.
   void run(const std::string& kind, const Bytes& job, Schedule& schedule);
 
   /// Runs one task for each request, and shows progress under `stage`.
-  void run_each(const std::string& kind, const Bytes& job, const std::vector<Bytes>& requests,
-                const std::string& stage);
+  void run_each(const std::string& kind, const Bytes& job, const std::vector<Bytes>& requests, const std::string& stage,
+                bool tasks_are_parallel = false);
 
  private:
   class Dispatch;

@@ -16,10 +16,9 @@ namespace ncdseq::cluster {
 /// What every rank needs to score tiles.
 struct GridJob {
   reference::Layout layout;
-  distance::Method method = distance::Method::kGzip;
-  bool both_strands = true;
+  distance::Scoring scoring;
   neighbours::Gathering gathering;
-  NCDSEQ_FIELDS(layout, method, both_strands, gathering)
+  NCDSEQ_FIELDS(layout, scoring, gathering)
 };
 
 /// Settings that never change a result.

@@ -25,6 +25,7 @@ Placement find_placement();
 struct Allotment {
   std::vector<std::size_t> threads;     ///< For each rank.
   std::uint64_t rank_memory_bytes = 0;  ///< The least that any rank has.
+  std::size_t most_ranks_on_a_node = 1;
   std::vector<std::string> warnings;
 };
 

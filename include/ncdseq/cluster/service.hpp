@@ -31,7 +31,9 @@ class Service {
 using Services =
     std::map<std::string, std::function<std::unique_ptr<Service>(std::string_view job, std::size_t threads)>>;
 
-/// A service whose tasks are one call each, of `work(job, request)`.
-Services::mapped_type simple_service(const std::function<void(std::string_view, std::string_view)>& work);
+using Work = std::function<void(std::string_view job, std::string_view request, std::size_t threads)>;
+
+/// A service whose tasks are one call of `work` each.
+Services::mapped_type simple_service(const Work& work);
 
 }  // namespace ncdseq::cluster

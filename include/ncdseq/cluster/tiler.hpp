@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ncdseq/distance/tile_scorer.hpp"
+#include "ncdseq/neighbours/batch.hpp"
 
 namespace ncdseq::cluster {
 
@@ -17,13 +18,17 @@ struct Load {
     pieces += piece_count;
     bases += piece_count * length_each;
   }
+  void add(const neighbours::Cutting& cutting, std::uint64_t mate_length, std::uint64_t mates = 1) {
+    add(mates * cutting.piece_count(mate_length), cutting.piece_length(mate_length));
+  }
   void operator+=(Load other) {
     pieces += other.pieces;
     bases += other.bases;
   }
 };
 
-/// Cuts the grid into rectangles of a given cost, where a pair costs the bases of its two texts.
+/// Cuts the grid into rectangles of a given cost, where a pair costs the bases of its two texts. Under a model it costs
+/// only the query's, and a slice is a part of the model.
 class Tiler {
  public:
   Tiler(const reference::PackedReferences& references, distance::Method method);
@@ -41,6 +46,7 @@ class Tiler {
 
  private:
   const reference::PackedReferences& references_;
+  std::vector<Range> model_parts_;
 };
 
 }  // namespace ncdseq::cluster

@@ -12,10 +12,19 @@
 
 namespace ncdseq::distance {
 
-enum class Method : std::uint8_t { kGzip, kBzip2, kLzma };
-inline constexpr auto kMethodNames = std::to_array<std::string_view>({"gzip", "bzip2", "lzma"});
+enum class Method : std::uint8_t { kGzip, kBzip2, kLzma, kDna };
+inline constexpr auto kMethodNames = std::to_array<std::string_view>({"gzip", "bzip2", "lzma", "dna"});
 Method parse_method(std::string_view name);
 inline std::string name_of(Method method) { return std::string(kMethodNames[static_cast<int>(method)]); }
+
+/// Whether the method learns a model of whole genomes, in parts, where the others compress pairs of texts.
+inline bool learns_model(Method method) { return method == Method::kDna; }
+
+struct Scoring {
+  Method method = Method::kGzip;
+  bool both_strands = true;
+  bool release_model = false;  ///< Memory is short, so a thread lets go of each part of the model when it moves on.
+};
 
 /// A read, a mate or a window, and what `TileScorer::prepare` works out once for it.
 struct QueryText {
@@ -43,13 +52,16 @@ class TileScorer {
 };
 
 /// `references` must outlive the scorer.
-std::unique_ptr<TileScorer> make_scorer(Method method, const reference::PackedReferences& references,
-                                        bool both_strands);
+std::unique_ptr<TileScorer> make_scorer(const reference::PackedReferences& references, const Scoring& scoring);
+
+/// Under a model, a reference at distance d from a query of this length weighs 2^(-d * scale).
+double evidence_scale(std::uint64_t query_length);
 
 /// Cuts the references into the runs that `describe_references` takes.
 std::vector<Range> description_ranges(Method method, const reference::PackedReferences& references);
 
-/// What a database keeps about `range` for this method: each C(y), unless `references` has it already.
-Bytes describe_references(Method method, const reference::PackedReferences& references, Range range);
+/// What a database keeps about `range` for this method: a part of its model, made by `threads`; or else each C(y).
+Bytes describe_references(Method method, const reference::PackedReferences& references, Range range,
+                          std::size_t threads);
 
 }  // namespace ncdseq::distance

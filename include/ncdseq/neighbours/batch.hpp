@@ -20,6 +20,7 @@ struct Query : sequence::Query {
 /// How a query is cut into the pieces that are scored.
 struct Cutting {
   std::uint32_t window = 0;  ///< A mate of twice this length or more is cut into windows; 0 never cuts.
+  bool joins_mates = false;  ///< Mates make one piece, joined by a space.
 
   [[nodiscard]] std::uint64_t piece_count(std::uint64_t length) const;
   [[nodiscard]] std::uint64_t piece_length(std::uint64_t length) const {
@@ -28,6 +29,8 @@ struct Cutting {
 };
 
 struct Piece {
+  static constexpr std::uint32_t kBothMates = UINT32_MAX;
+
   std::uint32_t query;
   std::uint32_t mate;
   std::uint32_t start;

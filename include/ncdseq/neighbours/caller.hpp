@@ -13,8 +13,8 @@
 
 namespace ncdseq::neighbours {
 
-enum class Rule { kNearest, kVote, kAverage };
-inline constexpr auto kRuleNames = std::to_array<std::string_view>({"nearest", "vote", "average"});
+enum class Rule { kNearest, kVote, kAverage, kPosterior };
+inline constexpr auto kRuleNames = std::to_array<std::string_view>({"nearest", "vote", "average", "posterior"});
 Rule parse_rule(std::string_view name);
 inline std::string name_of(Rule rule) { return std::string(kRuleNames[static_cast<int>(rule)]); }
 
@@ -35,6 +35,8 @@ struct Verdict {
   double distance = 0;    ///< Of the nearest reference, or the winning group's mean.
   std::vector<labels::TaxonId> calls;
   std::vector<Signs> signs;  ///< Of each call, where the references have labels.
+  /// Under `posterior`, the share of the evidence that each of `Caller::top_classes` has.
+  std::vector<float> top_shares;
 };
 
 /// Applies a policy to the evidence of queries.
@@ -44,6 +46,9 @@ class Caller {
   Caller(const reference::Catalogue& catalogue, Policy policy);
 
   [[nodiscard]] const Policy& policy() const { return policy_; }
+
+  /// The classes whose shares a verdict keeps, for estimating a sample's composition.
+  [[nodiscard]] const std::vector<labels::TaxonId>& top_classes() const { return top_classes_; }
 
   /// Valid until the next call. `cells` are those of the gathering.
   const Verdict& call(const Batch& batch, std::size_t query, std::size_t view, const Cells& cells);
@@ -57,7 +62,10 @@ class Caller {
 
  private:
   void sort_hits(const Batch& batch, std::size_t query, std::size_t view);
+  void set_priors();
   void call_by_votes();
+  labels::TaxonId choose_top_class();
+  void call_by_posterior(const Batch& batch, std::size_t query, std::size_t view, const Cells& cells);
   void call_by_average(const Batch& batch, std::size_t query, std::size_t view, const Cells& cells);
 
   const reference::Catalogue& catalogue_;
@@ -73,6 +81,9 @@ class Caller {
   std::vector<Hit> voting_hits_;
   std::vector<Voter> voters_;
   std::vector<Mean> group_means_;
+  std::vector<double> priors_;  // Of a reference, by its top class plus one.
+  std::vector<labels::TaxonId> top_classes_;
+  std::vector<double> taxon_weights_;  // At the taxon plus one; all 0 between queries.
 };
 
 }  // namespace ncdseq::neighbours

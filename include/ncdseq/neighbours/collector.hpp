@@ -33,7 +33,8 @@ class Collector {
   [[nodiscard]] bool sees(std::size_t piece, std::size_t view, std::uint64_t reference, std::size_t segment) const {
     if (view > 0 && strip_.hidden[piece].contains(reference)) return false;
     const auto& keys = gathering_.view_keys[view];
-    return keys.empty() || keys[segment] != strip_.view_keys[piece * gathering_.views() + view];
+    return keys.empty() || (keys[segment] != strip_.view_keys[piece * gathering_.views() + view] &&
+                            keys[segment] != Gathering::kHiddenFromAll);
   }
   /// No view of the piece takes a hit farther than this.
   [[nodiscard]] double cutoff(std::size_t piece) const;

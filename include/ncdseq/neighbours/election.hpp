@@ -22,7 +22,9 @@ class Election {
   /// `voters` come nearest first. A tie drops the farthest until it is untied. The lineage is decided from the top
   /// down, each rank among those who won the rank above, so that it is consistent. `shares` are the winners' shares of
   /// all weight.
-  void decide(std::span<const Voter> voters, std::span<labels::TaxonId> calls, std::span<double> shares);
+  /// A `top` class, if given, wins the first rank.
+  void decide(std::span<const Voter> voters, std::span<labels::TaxonId> calls, std::span<double> shares,
+              labels::TaxonId top = labels::kNone);
 
  private:
   struct Tally {

@@ -35,7 +35,11 @@ struct Gathering {
   /// Per segment, the cell that its distances are summed in; empty where no rule needs sums.
   std::vector<std::uint32_t> cells;
   bool means = false;
-  NCDSEQ_FIELDS(k, view_keys, cells, means)
+  bool weights = false;
+  NCDSEQ_FIELDS(k, view_keys, cells, means, weights)
+
+  /// A segment with this key is hidden from every piece.
+  static constexpr std::uint32_t kHiddenFromAll = UINT32_MAX;
 
   [[nodiscard]] std::size_t views() const { return view_keys.size(); }
 };
@@ -55,9 +59,9 @@ class Evidence {
   /// Keeps `hit` if it is nearer than the heap's farthest.
   void offer(std::size_t piece, std::size_t view, const Hit& hit);
 
-  /// A cell's sums, at `[view * owners + owner]`. Adds the cell if it is new.
-  std::span<Mean> means_of(std::uint32_t cell);
-  [[nodiscard]] const std::map<std::uint32_t, std::vector<Mean>>& means() const { return means_; }
+  /// Adds the cell if it is new.
+  CellSums& sums_of(std::uint32_t cell);
+  [[nodiscard]] const std::map<std::uint32_t, CellSums>& sums() const { return sums_; }
   [[nodiscard]] std::size_t owners() const { return owners_; }
 
   /// Adds a tile's evidence, whose piece i is `pieces[i]` here and whose sums go to `owners[i]`.
@@ -70,10 +74,12 @@ class Evidence {
   std::size_t views_ = 0;
   std::size_t owners_ = 0;
   std::vector<Hit> hits_;
-  std::map<std::uint32_t, std::vector<Mean>> means_;
+  bool has_means_ = false;
+  bool has_weights_ = false;
+  std::map<std::uint32_t, CellSums> sums_;
 
  public:
-  NCDSEQ_FIELDS(k_, views_, owners_, hits_, means_)
+  NCDSEQ_FIELDS(k_, views_, owners_, hits_, has_means_, has_weights_, sums_)
 };
 
 }  // namespace ncdseq::neighbours

@@ -14,6 +14,7 @@ inline constexpr std::string_view kByGenome = "genome";
 struct Grouping {
   static constexpr std::uint32_t kNoGroup = UINT32_MAX;
 
+  /// With no `group_by`, a group is the references that agree in all of their labels.
   Grouping(const reference::Catalogue& catalogue, const std::string& group_by);
 
   std::vector<std::uint32_t> of_record;

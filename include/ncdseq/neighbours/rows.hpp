@@ -25,7 +25,11 @@ struct Rows {
   std::vector<labels::TaxonId> calls;  ///< The best guess, however weak.
   std::vector<float> confidences;      ///< NaN without a call, or where the references have no labels.
 
-  NCDSEQ_FIELDS(ids, lengths, files, distances, hit_references, hit_distances, hit_reversed, calls, confidences)
+  /// For each query and top class of the result, the share of the evidence. Only `posterior` gives them.
+  std::vector<float> top_shares;
+
+  NCDSEQ_FIELDS(ids, lengths, files, distances, hit_references, hit_distances, hit_reversed, calls, confidences,
+                top_shares)
 
   [[nodiscard]] std::size_t size() const { return files.size(); }
   [[nodiscard]] std::uint64_t length(std::size_t query) const {

@@ -45,6 +45,9 @@ struct Catalogue {
   [[nodiscard]] const Record& record_of(std::uint64_t reference) const {
     return records[segments[find_segment(segments, reference)].record];
   }
+  [[nodiscard]] std::uint64_t base_count() const;
+  /// Whether the references are whole genes or the like, and neither genomes nor their fragments.
+  [[nodiscard]] bool holds_genes() const;
   /// The column that holds the manifest's classes, if there is one.
   [[nodiscard]] std::optional<std::size_t> class_column() const;
   /// Each record's class in the manifest.

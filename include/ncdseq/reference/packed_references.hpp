@@ -13,6 +13,12 @@
 
 namespace ncdseq::reference {
 
+/// What a compressor learnt from some consecutive references.
+struct ModelPart {
+  Range references;
+  Range bytes;  ///< Within the model.
+};
+
 /// Where a database file keeps its arrays, in bytes. With this a rank maps it and needs no HDF5.
 struct Layout {
   std::string path;
@@ -23,7 +29,8 @@ struct Layout {
   Range odd_runs;
   Range sizes;
   Range model;
-  NCDSEQ_FIELDS(path, digest, stamp, segments, bases, odd_runs, sizes, model)
+  std::vector<ModelPart> model_parts;
+  NCDSEQ_FIELDS(path, digest, stamp, segments, bases, odd_runs, sizes, model, model_parts)
 };
 
 /// The letters of some references, in one reusable buffer.
@@ -41,8 +48,10 @@ class PackedReferences {
   [[nodiscard]] std::span<const Segment> segments() const { return segments_; }
   /// C(y) of each reference.
   [[nodiscard]] std::span<const std::uint32_t> sizes() const { return sizes_; }
-  /// What the compressor learnt from the references, if it learns anything.
-  [[nodiscard]] std::string_view model() const { return model_; }
+  [[nodiscard]] const std::vector<ModelPart>& model_parts() const { return model_parts_; }
+  [[nodiscard]] std::string_view model(const ModelPart& part) const {
+    return model_.substr(part.bytes.begin, part.bytes.size());
+  }
   [[nodiscard]] const PackedBases& bases() const { return bases_; }
 
   /// The bases of `references`, to within three a segment.
@@ -64,6 +73,7 @@ class PackedReferences {
   PackedBases bases_;
   std::span<const std::uint32_t> sizes_;
   std::string_view model_;
+  std::vector<ModelPart> model_parts_;
 };
 
 }  // namespace ncdseq::reference

@@ -12,6 +12,8 @@ enum class Mode { kAuto, kWhole, kFragments, kProportional, kBalanced };
 inline constexpr auto kModeNames =
     std::to_array<std::string_view>({"auto", "whole", "fragments", "proportional", "balanced"});
 
+/// Shorter records are genes or the like.
+inline constexpr std::uint64_t kWholeBelowBases = 5000;
 inline constexpr std::uint32_t kDefaultFragmentLength = 126;
 inline constexpr std::uint32_t kMaxFragmentLength = 1'000'000;
 

@@ -15,6 +15,7 @@ struct ResultShape {
   std::uint64_t queries = 0;  ///< A writer needs only an estimate.
   std::size_t k = 1;
   std::size_t id_bytes = 1;
+  std::vector<labels::TaxonId> top_classes;  ///< Those of `Rows::top_shares`.
 };
 
 /// Streams rows into a draft, which becomes the result on `publish`.
@@ -30,6 +31,7 @@ class ResultWriter {
  private:
   Draft draft_;
   H5File file_;
+  ResultShape shape_;
   std::vector<Dataset> datasets_;
 };
 

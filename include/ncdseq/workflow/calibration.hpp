@@ -28,7 +28,7 @@ QueryClass class_of(const store::Database& database, std::uint64_t first_length,
 class Calibration {
  public:
   /// `database` must outlive it.
-  Calibration(const store::Database& database, bool both_strands) : database_(database), both_strands_(both_strands) {}
+  explicit Calibration(const store::Database& database) : database_(database) {}
 
   [[nodiscard]] const store::Database& database() const { return database_; }
 
@@ -37,9 +37,9 @@ class Calibration {
 
   /// What `learn` would score.
   [[nodiscard]] cluster::Load load(const std::set<QueryClass>& classes) const;
-  /// Calibrates those of `classes` that are new. `plan` is that of the run's own queries.
-  void learn(cluster::Farm& farm, const cluster::Workspace& workspace, cluster::GridPlan plan,
-             const std::set<QueryClass>& classes);
+  /// Calibrates those of `classes` that are new. `scoring` and `plan` are those of the run's own queries.
+  void learn(cluster::Farm& farm, const cluster::Workspace& workspace, const distance::Scoring& scoring,
+             cluster::GridPlan plan, const std::set<QueryClass>& classes);
 
   /// Appends one for each of the verdict's calls. It never rises down the lineage.
   void add_confidences(std::size_t policy, QueryClass query_class, const neighbours::Verdict& verdict,
@@ -51,7 +51,6 @@ class Calibration {
   }
 
   const store::Database& database_;
-  bool both_strands_;
   std::vector<neighbours::Policy> policies_;
   std::map<QueryClass, std::vector<neighbours::ConfidenceModel>> models_;  // At [policy * columns + column].
 };

@@ -27,6 +27,8 @@ class Run {
   /// Of a file made with the inputs so far and these settings.
   [[nodiscard]] store::Provenance provenance(std::map<std::string, std::string> settings) const;
 
+  void refuse_input_as_output(const std::string& output) const;
+
   /// Whether `output` is already what `provenance` would make. Anything else there is refused without --force.
   [[nodiscard]] bool is_finished(const std::string& output, store::Kind kind,
                                  const store::Provenance& provenance) const;

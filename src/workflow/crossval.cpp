@@ -1,0 +1,228 @@
+#include "ncdseq/workflow/crossval.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <unordered_map>
+
+#include "ncdseq/metrics/scores.hpp"
+#include "ncdseq/sequence/bases.hpp"
+#include "ncdseq/support/log.hpp"
+#include "ncdseq/workflow/classify.hpp"
+#include "workflow/self_grid.hpp"
+
+namespace ncdseq::workflow {
+namespace {
+
+static_assert(kNoFold == neighbours::Gathering::kHiddenFromAll);
+
+/// Each repeat is a view of the grid, in which a query does not see its own fold.
+class CrossValidation final : public cluster::GridClient {
+ public:
+  CrossValidation(const store::Database& database, const CrossvalOptions& options);
+
+  [[nodiscard]] const neighbours::Gathering& gathering() const { return gathering_; }
+  [[nodiscard]] const std::vector<std::uint64_t>& queries() const { return queries_; }
+  [[nodiscard]] metrics::Table table() const;
+
+  bool next(neighbours::Query& query) override;
+  Bytes conclude(const neighbours::Batch& batch, std::uint64_t first_query) override;
+  void deliver(std::string_view conclusion) override;
+
+ private:
+  [[nodiscard]] bool is_query(std::uint32_t fold) const { return fold != kNoFold && (fold > 0 || !options_.is_split); }
+  [[nodiscard]] std::uint32_t key_of(std::uint32_t fold) const {
+    return options_.is_split && is_query(fold) ? 1 : fold;
+  }
+  [[nodiscard]] std::size_t part_count() const { return options_.is_split ? options_.folding.shares.size() - 1 : 1; }
+  [[nodiscard]] std::size_t card_of(std::size_t part, std::size_t caller, std::size_t column,
+                                    std::size_t repeat) const {
+    return ((part * callers_.size() + caller) * catalogue_.labels.columns.size() + column) * options_.repeats + repeat;
+  }
+  std::vector<bool> find_duplicates();
+  void count_leaks();
+
+  const reference::Catalogue& catalogue_;
+  const reference::PackedReferences references_;
+  const CrossvalOptions& options_;
+  std::deque<neighbours::Caller> callers_;
+  neighbours::Cells cells_;
+  neighbours::Gathering gathering_;
+  std::vector<std::vector<std::uint32_t>> folds_;  // By repeat and segment.
+  std::unordered_map<std::uint64_t, std::vector<std::size_t>> segments_of_sequence_;
+  std::vector<std::uint64_t> leaks_;  // By part and repeat.
+  std::vector<std::uint64_t> queries_;
+  std::vector<metrics::Scorecard> cards_;
+  std::size_t given_ = 0;
+  std::size_t delivered_ = 0;
+};
+
+CrossValidation::CrossValidation(const store::Database& database, const CrossvalOptions& options)
+    : catalogue_(database.catalogue), references_(database.layout), options_(options) {
+  if (catalogue_.labels.from_ids) refuse("crossval needs labels: give --labels");
+  std::vector<const neighbours::Caller*> callers;
+  for (const std::uint32_t k : options.ks) {
+    neighbours::Policy policy = policy_for(options.classify, database.method);
+    policy.k = k;
+    callers.push_back(&callers_.emplace_back(catalogue_, policy));
+  }
+  gathering_ = neighbours::Caller::gathering(catalogue_, callers, cells_);
+  gathering_.view_keys.clear();
+  const std::vector<bool> dropped = find_duplicates();
+  for (std::size_t repeat = 0; repeat < options.repeats; ++repeat) {
+    folds_.push_back(
+        assign_folds(catalogue_, options.folding, dropped, hash_pair(options.classify.queries.seed, repeat)));
+    for (std::uint32_t& key : gathering_.view_keys.emplace_back(folds_.back())) key = key_of(key);
+  }
+  reference::for_each_reference(catalogue_.segments, {0, references_.count()}, [&](auto reference, auto segment) {
+    if (std::any_of(folds_.begin(), folds_.end(), [&](auto& folds) { return is_query(folds[segment]); }))
+      queries_.push_back(reference);
+  });
+  count_leaks();
+  cards_.resize(card_of(part_count(), 0, 0, 0), metrics::Scorecard(""));
+}
+
+/// Says which segments are dropped as copies of an earlier one.
+std::vector<bool> CrossValidation::find_duplicates() {
+  std::vector<std::uint64_t> hashes(catalogue_.segments.size());
+  std::vector<std::size_t> last_segments;
+  reference::for_each_reference(catalogue_.segments, {0, references_.count()}, [&](auto reference, auto segment) {
+    const std::string bases = as_query(references_, reference).mates[0];
+    hashes[segment] +=
+        hash_bytes(bases) + (options_.classify.both_strands ? hash_bytes(sequence::reverse_complement(bases)) : 0);
+    if (last_segments.empty() || last_segments.back() != segment) last_segments.push_back(segment);
+  });
+  std::vector<bool> dropped(hashes.size(), true);
+  for (const std::size_t segment : last_segments) {
+    auto& copies = segments_of_sequence_[hashes[segment]];
+    dropped[segment] = options_.drop_duplicates && !copies.empty();
+    if (!dropped[segment]) copies.push_back(segment);
+  }
+  if (options_.drop_duplicates)
+    log::note("dropped {} duplicate sequences", last_segments.size() - segments_of_sequence_.size());
+  return dropped;
+}
+
+void CrossValidation::count_leaks() {
+  leaks_.resize(part_count() * options_.repeats);
+  for (std::size_t repeat = 0; repeat < options_.repeats; ++repeat) {
+    const auto& keys = gathering_.view_keys[repeat];
+    for (const auto& [hash, copies] : segments_of_sequence_) {
+      const auto apart = [&](std::size_t a, std::size_t b) { return keys[a] != keys[b]; };
+      if (std::adjacent_find(copies.begin(), copies.end(), apart) == copies.end()) continue;
+      for (const std::size_t segment : copies) {
+        const std::uint32_t fold = folds_[repeat][segment];
+        if (is_query(fold))
+          leaks_[(options_.is_split ? fold - 1 : 0) * options_.repeats + repeat] += catalogue_.segments[segment].count;
+      }
+    }
+  }
+  if (const std::uint64_t most = *std::max_element(leaks_.begin(), leaks_.end()); most > 0) {
+    log::warning(
+        "duplicates leak across the split: up to {} queries a repeat have an identical reference. "
+        "--drop-duplicates keeps one copy of each sequence",
+        most);
+  }
+}
+
+bool CrossValidation::next(neighbours::Query& query) {
+  if (given_ == queries_.size()) return false;
+  query = as_query(references_, queries_[given_]);
+  const std::size_t segment = reference::find_segment(catalogue_.segments, queries_[given_++]);
+  for (const auto& keys : gathering_.view_keys) query.view_keys.push_back(keys[segment]);
+  return true;
+}
+
+Bytes CrossValidation::conclude(const neighbours::Batch& batch, std::uint64_t /*first_query*/) {
+  std::vector<labels::TaxonId> calls;
+  for (std::size_t query = 0; query < batch.queries().size(); ++query) {
+    for (std::size_t repeat = 0; repeat < options_.repeats; ++repeat) {
+      for (neighbours::Caller& caller : callers_) {
+        const auto& called = caller.call(batch, query, repeat, cells_).calls;
+        calls.insert(calls.end(), called.begin(), called.end());
+      }
+    }
+  }
+  return pack(calls);
+}
+
+void CrossValidation::deliver(std::string_view conclusion) {
+  const labels::Labels& labels = catalogue_.labels;
+  const auto calls = unpacked<std::vector<labels::TaxonId>>(conclusion);
+  for (auto call = calls.begin(); call != calls.end(); ++delivered_) {
+    const std::size_t segment = reference::find_segment(catalogue_.segments, queries_[delivered_]);
+    const auto truth = labels.row(catalogue_.record_of(queries_[delivered_]).label_row);
+    for (const auto& folds : folds_) {
+      const std::size_t part = options_.is_split ? folds[segment] - 1 : 0;
+      for (std::size_t cell = 0; cell < callers_.size() * truth.size(); ++cell, ++call) {
+        if (!is_query(folds[segment])) continue;
+        const std::size_t column = cell % truth.size();
+        cards_[card_of(part, cell / truth.size(), column, &folds - folds_.data())].add(labels.name(truth[column]),
+                                                                                       labels.name(*call), NAN);
+      }
+    }
+  }
+}
+
+metrics::Table CrossValidation::table() const {
+  constexpr auto kShown = std::span(metrics::kMeasures).first<4>();
+  metrics::Table table{{"part", "rule", "k", "label", "repeat", "queries", "called", "leaked"}, {}};
+  for (const auto& measure : kShown) table.header.emplace_back(measure.name);
+  const auto& columns = catalogue_.labels.columns;
+  for (std::size_t group = 0; group < cards_.size() / options_.repeats; ++group) {
+    const std::size_t part = group / columns.size() / callers_.size();
+    const neighbours::Policy& policy = callers_[group / columns.size() % callers_.size()].policy();
+    const auto start_row = [&](std::string repeat) -> auto& {
+      return table.rows.emplace_back() = {part + 1 == part_count() ? "test" : "validation",
+                                          neighbours::name_of(policy.rule), std::uint64_t{policy.k},
+                                          columns[group % columns.size()], std::move(repeat)};
+    };
+    std::array<std::vector<double>, kShown.size()> values;
+    for (std::size_t repeat = 0; repeat < options_.repeats; ++repeat) {
+      const metrics::Summary summary = metrics::summarise(cards_[group * options_.repeats + repeat]);
+      auto& row = start_row(std::to_string(repeat + 1));
+      row.insert(row.end(), {summary.queries, summary.called, leaks_[part * options_.repeats + repeat]});
+      for (std::size_t i = 0; i < kShown.size(); ++i)
+        row.emplace_back(values[i].emplace_back(summary.*kShown[i].value));
+    }
+    if (options_.repeats == 1) continue;
+    for (const auto& [name, member] :
+         {std::pair("mean", &metrics::Spread::mean), std::pair("sd", &metrics::Spread::deviation)}) {
+      auto& row = start_row(name);
+      row.insert(row.end(), 3, double{NAN});
+      for (const auto& each : values) row.emplace_back(metrics::spread_of(each).*member);
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+std::optional<metrics::Table> cross_validate(cluster::Farm& farm, const CrossvalOptions& options,
+                                             const RunOptions& run_options) {
+  std::optional<metrics::Table> table;
+  const ClassifyOptions& classify = options.classify;
+  Run::hold(workspace_name("crossval", classify.output, run_options), run_options, [&](Run& run) {
+    References references(farm, run, classify.references);
+    run.refuse_input_as_output(classify.output);
+    auto settings = references.settings(classify.references.sampling);
+    settings.merge(call_settings(classify, references.method()));
+    const Folding& folding = options.folding;
+    settings["k"] = fmt::to_string(fmt::join(options.ks, ","));
+    settings[options.is_split ? "split" : "folds"] = fmt::to_string(fmt::join(folding.shares, "/"));
+    settings.insert({{"hold-out", folding.hold_out},
+                     {"stratify", folding.stratify},
+                     {"repeats", std::to_string(options.repeats)},
+                     {"drop-duplicates", options.drop_duplicates ? "true" : ""},
+                     {"seed", std::to_string(classify.queries.seed)}});
+    run.claim(run.provenance(settings));
+    const store::Database& database = references.draft(classify.references.sampling, std::nullopt);
+    CrossValidation validation(database, options);
+    if (run_self_grid(farm, run, references, database, classify.both_strands, validation.gathering(),
+                      validation.queries(), 0, validation)) {
+      table = validation.table();
+    }
+  });
+  return table;
+}
+
+}  // namespace ncdseq::workflow
