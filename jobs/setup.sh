@@ -8,6 +8,7 @@ APT_BUILD_PACKAGES=(g++ cmake ninja-build pkg-config openmpi-bin libopenmpi-dev 
   nlohmann-json3-dev libboost-dev)
 CONDA_FOLDER=$PWD/.env
 CORES=$(env -u OMP_NUM_THREADS nproc)
+JOBS=${CMAKE_BUILD_PARALLEL_LEVEL:-$((CORES < 16 ? CORES : 16))}
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 
 say() { printf '==> %s\n' "$*" >&2; }
@@ -81,5 +82,5 @@ set_up() {
 
 compile() {
   say "building $1/"
-  cmake --build "$@" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$((CORES < 16 ? CORES : 16))}" >&2
+  cmake --build "$@" --parallel "$JOBS" >&2
 }

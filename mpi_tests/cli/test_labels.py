@@ -241,6 +241,9 @@ class TestTaxonomy:
         assert "'log' is not a taxid" in study.refusal(text.replace("14", "log"), "--taxonomy", study.taxdump())
         looped = [(taxid, 12 if taxid == 10 else parent, *rest) for taxid, parent, *rest in NODES]
         assert "form a loop" in study.refusal(text, "--taxonomy", study.taxdump(nodes=looped))
+        for name in ("", "Bacil\tlus"):
+            misnamed = [*NODES, (40, 1, "genus", "genus", name)]
+            assert "names.dmp: line 28" in study.refusal(text, "--taxonomy", study.taxdump(nodes=misnamed))
         assert "cannot read it as a taxdump" in study.refusal(text, "--taxonomy", study.queries)
         (study.taxdump() / "names.dmp").unlink()
         assert "needs nodes.dmp and names.dmp" in study.refusal(text, "--taxonomy", study.folder / "taxdump")

@@ -29,5 +29,5 @@ seed values t1-02:03:04 t1.5h b4GiB n0.5 c12 strue
 for target in "${targets[@]}"; do
   say "fuzzing $target for $seconds s"
   "./${target}_fuzz" "$target" -max_total_time="$seconds" -max_len=2048 -rss_limit_mb=1024 -timeout=10 -verbosity=0 \
-    -print_final_stats=1 -artifact_prefix="$target-"
+    -print_final_stats=1 -print_funcs=0 -artifact_prefix="$target-"
 done

@@ -8,6 +8,7 @@
 // The input is nodes.dmp, names.dmp and merged.dmp, with a '~' between them.
 void ncdseq::parse(std::string_view bytes) {
   static const auto folder = std::filesystem::temp_directory_path() / fmt::format("ncdseq-fuzz-{}", ::getpid());
+  std::filesystem::remove_all(folder);  // Truncating a file would wait for the disk.
   std::filesystem::create_directory(folder);
   auto parts = split(bytes, '~');
   parts.resize(3);

@@ -91,6 +91,9 @@ void Taxonomy::read(const std::string& member, sequence::Input& input) {
     } else if (kind == 2) {
       merges_.push_back({taxid, next_taxid()});
     } else if (const auto name = next_field(line); line.find("scientific name") != std::string_view::npos) {
+      if (name.empty() || name.find_first_of("\t\r") != std::string_view::npos) {
+        refuse("{}: {}: line {}: the name is empty, or a '|' is missing after it", source_name_, member, number);
+      }
       names_.push_back({taxid, static_cast<std::uint32_t>(name.size()), name_text_.size()});
       name_text_ += name;
     }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -13,6 +11,7 @@ namespace ncdseq::sequence {
 template <class Test>
 bool all_bytes(std::string_view text, Test test) {
   using Vector = signed char __attribute__((vector_size(16)));
+  using Halves = std::uint64_t __attribute__((vector_size(16)));
   if (text.size() < sizeof(Vector)) {
     for (const char byte : text) {
       if (!test(byte)) return false;
@@ -27,7 +26,7 @@ bool all_bytes(std::string_view text, Test test) {
   const std::size_t last = text.size() - sizeof(Vector);
   auto passed = test_at(last);
   for (std::size_t offset = 0; offset < last; offset += sizeof(Vector)) passed &= test_at(offset);
-  const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(passed);
+  const auto halves = reinterpret_cast<Halves>(passed);
   return (halves[0] & halves[1]) == UINT64_MAX;
 }
 
