@@ -58,7 +58,9 @@ struct Plane {
   Axis y;
 
   [[nodiscard]] double across(double value) const { return kLeft + x.fraction(value) * (kRight - kLeft); }
-  [[nodiscard]] double down(double value) const { return kBottom - y.fraction(value) * (kBottom - kTop); }
+  [[nodiscard]] double down(double value) const {
+    return kBottom - std::clamp(y.fraction(value), 0.0, 1.0) * (kBottom - kTop);
+  }
   [[nodiscard]] Html at(double x_value, double y_value) const {
     return html("{:.1f},{:.1f} ", across(x_value), down(y_value));
   }

@@ -51,16 +51,18 @@ Html confusion_card(const metrics::Scorecard& scores, std::vector<ClassScore> cl
     if (const std::size_t row = place_of(truth); row < shares.rows.size())
       shares.rows[row].values[place_of(called)] += static_cast<double>(queries) / classes[row].queries;
   }
-  return card("Confusion", "Percent of each true class (row) that is given each call (column).", heat_map(shares));
+  return card("Confusion", "Percent of each true class (row), by its calls (columns).", heat_map(shares));
 }
 
 Html calibration_card(const metrics::Scorecard& scores) {
   if (!scores.has_confidences()) return {};
   Curve curve{"accuracy", {}};
   for (const auto& [calls, confidence, accuracy] : metrics::calibration(scores)) {
-    if (calls > 0) curve.points.push_back({confidence, accuracy, std::sqrt(accuracy * (1 - accuracy) / calls)});
+    // Laplace's estimate, or a bin of two right calls would look certain.
+    const double smoothed = (accuracy * calls + 1) / (calls + 2);
+    if (calls > 0) curve.points.push_back({confidence, accuracy, std::sqrt(smoothed * (1 - smoothed) / calls)});
   }
-  return card("Calibration", "Honest confidence follows the diagonal. The band is one standard error.",
+  return card("Calibration", "It should follow the diagonal. The band is one standard error.",
               diagonal_chart(curve, "confidence", "accuracy"));
 }
 

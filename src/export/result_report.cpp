@@ -50,11 +50,12 @@ class ResultSection {
         {"bases", with_prefix(distributions_.bases)},
         {"references, " + result_.provenance().setting("compressor"),
          with_commas(result_.catalogue().reference_count())},
-        {"called at " + columns()[0], percent(queries > 0 ? 1.0 * distributions_.columns[0].called / queries : NAN)}};
+        {fmt::format("with confidence ≥ {:g}", scoring_.counted_confidence()),
+         percent(queries > 0 ? 1.0 * distributions_.columns[0].called / queries : NAN)}};
     if (!scores_.empty()) {
       const metrics::Summary summary = metrics::summarise(scores_[0]);
-      figures.emplace_back("accuracy at " + summary.label, percent(summary.accuracy));
-      figures.emplace_back("macro-F1 at " + summary.label, percent(summary.macro_f1));
+      figures.emplace_back("accuracy, " + summary.label, percent(summary.accuracy));
+      figures.emplace_back("macro-F1, " + summary.label, percent(summary.macro_f1));
     }
     return tiles(figures);
   }
@@ -73,7 +74,7 @@ class ResultSection {
     const auto scores = std::ranges::find(scores_, columns()[column], &metrics::Scorecard::label);
     if (scores == scores_.end())
       return cards(composition_card(compositions_[column], scoring_.counted_confidence()) + spreads);
-    return cards(truth_cards(*scores) + spreads) + cards(class_card(*scores));
+    return cards(truth_cards(*scores)) + cards(spreads) + cards(class_card(*scores));
   }
 
   store::ResultReader result_;
