@@ -6,7 +6,7 @@ import subprocess
 
 import h5py
 import pytest
-from harness import ROOT, best_guesses, command, export, ncdseq, rows_of
+from harness import ROOT, best_guesses, command, environment, export, ncdseq, rows_of
 
 DATA = ROOT / "mpi_tests" / "data"
 VERSIONS = sorted(int(path.name.split("-")[1]) for path in DATA.glob("format-*-result.h5"))
@@ -93,13 +93,14 @@ def test_a_flipped_bit_is_refused_or_harmless(kind, database, result, tmp_path):
     source, table = (database, "manifest") if kind == "database" else (result, "hits")
     expected = ncdseq("export", source, "--format", table).stdout
     rng = random.Random(1)
+    unchecked = environment(ASAN_OPTIONS="detect_leaks=0")  # HDF5 leaks an object header that fails its checksum.
     refusals = 0
     for _ in range(25):
         data = bytearray(source.read_bytes())
         data[rng.randrange(len(data))] ^= 1 << rng.randrange(8)
         (tmp_path / "flipped.h5").write_bytes(data)
         arguments = command("export", tmp_path / "flipped.h5", "--format", table)
-        done = subprocess.run(arguments, capture_output=True, text=True, timeout=60)
+        done = subprocess.run(arguments, capture_output=True, text=True, timeout=60, env=unchecked)
         assert (done.returncode, done.stdout) == (0, expected) or (done.returncode, done.stderr.count("\n")) == (2, 1)
         refusals += done.returncode == 2
     assert refusals > 0

@@ -17,7 +17,10 @@ cd build/fuzz
 seed() {
   local text count=0
   mkdir -p "$1"
-  for text in "${@:2}"; do printf '%b' "$text" >"$1/seed$((++count))"; done
+  for text in "${@:2}"; do
+    count=$((count + 1))
+    printf '%b' "$text" >"$1/seed$count"
+  done
 }
 seed sequences '>a/1 d__Bacteria;p__B\nAC-gu\nN\n>a/2\n' '@a 1:N\nAC\nGT\n+a\n@I\nII\n@a 2:N\nACGT\n+\nIIII\n'
 gzip -c sequences/seed1 sequences/seed2 >sequences/members

@@ -107,7 +107,7 @@ Communicator::~Communicator() {
   MPI_Finalize();
 }
 
-void Communicator::send(int to, int tag, std::shared_ptr<const Bytes> bytes) {
+void Communicator::send(int to, int tag, const std::shared_ptr<const Bytes>& bytes) {
   std::string_view rest = *bytes;
   do {
     const std::string_view part = rest.substr(0, transfers_->part_bytes);

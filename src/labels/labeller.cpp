@@ -44,7 +44,8 @@ void warn_of_near_twins(const std::string& table, const std::vector<std::optiona
     if (!annotation) continue;
     for (const auto& [column, label] : *annotation) {
       const std::string plain = lower_case(label.name.substr(0, label.name.find_last_not_of('.') + 1));
-      const std::string_view first = first_spellings.try_emplace(column + '\t' + plain, label.name).first->second;
+      const std::string_view first =
+          first_spellings.try_emplace(fmt::format("{}\t{}", column, plain), label.name).first->second;
       if (first != label.name && reported.insert(label.name).second)
         twins.add(fmt::format("'{}' and '{}'", first, label.name));
     }

@@ -138,6 +138,7 @@ void StockTaker::add_earlier(const EarlierDatabase& earlier) {
 void StockTaker::order_files() {
   auto& files = stock_.catalogue.files;
   std::vector<std::tuple<std::string, std::uint64_t, std::string, std::uint32_t>> order;
+  order.reserve(files.size());
   for (const auto& file : files) order.emplace_back(base_name(file.path), file.checksum, file.path, order.size());
   std::sort(order.begin(), order.end());
   std::vector<std::uint32_t> new_place(files.size());

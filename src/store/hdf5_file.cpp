@@ -27,8 +27,8 @@ bool is_hdf5(const std::string& path) {
   return start == "\x89HDF\r\n\x1a\n";
 }
 
-H5File::H5File(const std::string& path, Access access, std::string name)
-    : name_(name.empty() ? path : std::move(name)), access_(access) {
+H5File::H5File(const std::string& path, Access access, std::string name) : name_(std::move(name)), access_(access) {
+  if (name_.empty()) name_ = path;
   start_library();
   if (access == Access::kRead) {
     if (is_stream(path)) refuse("{}: an HDF5 file cannot be read from a pipe", name_);

@@ -7,6 +7,7 @@ namespace ncdseq::workflow {
 Classification::Classification(QuerySet& queries, const store::Database& largest, std::deque<Outcome>& outcomes)
     : queries_(queries), outcomes_(outcomes) {
   std::vector<const neighbours::Caller*> callers;
+  callers.reserve(outcomes.size());
   for (const Outcome& outcome : outcomes) callers.push_back(&outcome.caller);
   gathering_ = neighbours::Caller::gathering(largest.catalogue, callers, cells_);
   auto& views = gathering_.view_keys;

@@ -28,7 +28,7 @@ class Communicator {
   /// Whether mpirun, srun or the like started this process.
   [[nodiscard]] bool launched() const { return launched_; }
 
-  void send(int to, int tag, std::shared_ptr<const Bytes> bytes);
+  void send(int to, int tag, const std::shared_ptr<const Bytes>& bytes);
   void send(int to, int tag, Bytes bytes = {}) { send(to, tag, std::make_shared<const Bytes>(std::move(bytes))); }
 
   /// Moves transfers along, and gives a message if one has arrived.
