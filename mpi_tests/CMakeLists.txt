@@ -10,3 +10,6 @@ target_include_directories(unit_tests PRIVATE .)
 file(GLOB other_sources CONFIGURE_DEPENDS fuzz/*.cpp consumer/*.cpp)
 add_library(other_tests OBJECT ${other_sources})
 target_link_libraries(other_tests PRIVATE ncdseq)
+
+add_executable(messages cluster/messages.cpp)
+target_link_libraries(messages PRIVATE ncdseq)

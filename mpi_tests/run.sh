@@ -4,13 +4,15 @@ set -euo pipefail
 # shellcheck source=jobs/setup.sh
 source "$(dirname "$0")/../jobs/setup.sh"
 
-# The quick tests that neither launch ranks nor bound memory.
-SANITIZED_TESTS=(mpi_tests/cli/test_{sequences,labels,own_files,usage}.py)
+# The quick tests that do not bound memory. Open MPI leaks, so those that launch ranks are left out below.
+SANITIZED_TESTS=(mpi_tests/cli/test_{sequences,labels,own_files,usage,distances,sampling,crossval}.py mpi_tests/cluster/test_dna.py)
 
 install_test_tools() {
   [[ ! -d $CONDA_FOLDER ]] || return 0
   apt_install "${APT_BUILD_PACKAGES[@]}" libgtest-dev python3-pytest python3-h5py python3-sklearn || return 0
   local package tools=(git file dpkg-dev zstd iproute2 python3-biom-format multiqc radiant chromium)
+  # These are large, and serve only to check that their real output can be scored.
+  if [[ ${CI:-} == true ]]; then tools+=(kraken2 mmseqs2); fi
   # These two enable services, which a user's machine must not be left with.
   if [[ ${CI:-} == true ]]; then tools+=(slurm-wlm munge); fi
   apt_install "${tools[@]}" && return
@@ -43,5 +45,5 @@ say "the address and undefined-behaviour sanitizers"
 cmake -S . -B build/sanitize -DNCDSEQ_TESTS=ON -DNCDSEQ_SANITIZE=ON >build/configure.log
 compile build/sanitize --target ncdseq_cli unit_tests
 build/sanitize/unit_tests --gtest_brief=1
-NCDSEQ=$PWD/build/sanitize/ncdseq "$python" -m pytest -q "${SANITIZED_TESTS[@]}"
+NCDSEQ=$PWD/build/sanitize/ncdseq "$python" -m pytest -q -k "not ranks and not memory" "${SANITIZED_TESTS[@]}"
 say "all tests passed"

@@ -87,6 +87,8 @@ def kill_at_random(run, output, rng, seconds):
     running = Running(output.with_suffix(".log"), *run.job(output, *layout), ranks=rng.choice([None, 2, 3]))
     moment = rng.choice(["scoring", "scoring", "scoring", "commit", "commit", "final write"])
     running.wait_for(lambda: "core-hours" in running.log())
+    if rng.random() < 0.8:
+        running.wait_for(lambda: "calibrating:" in running.log())
     victims = [rng.choice(running.pids("ncdseq") or [running.process.pid])] if rng.random() < 0.5 else running.pids()
     until = time.monotonic() + rng.uniform(0, seconds)
     conditions = {

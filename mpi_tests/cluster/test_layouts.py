@@ -60,3 +60,10 @@ def test_a_mismatched_launcher_is_refused(tmp_path, community, database, variabl
     assert "rank 0 of 1" in refused(*job, env=variables)
     assert not list(tmp_path.iterdir())
     ncdseq(*job, env={"SLURM_NTASKS": "4", "SLURM_PROCID": "0"})  # As in a batch script, without a launcher.
+
+
+@pytest.mark.skipif(not NCDSEQ.with_name("messages").exists(), reason="it is built with -DNCDSEQ_TESTS=ON")
+def test_large_messages_travel_in_parts():
+    launch = ["mpirun", "--oversubscribe", "-np", "3", NCDSEQ.with_name("messages")]
+    done = subprocess.run(launch, env=environment(), capture_output=True, text=True, timeout=120)
+    assert done.stdout == "whole and in order\n" * 3, done.stderr

@@ -35,12 +35,18 @@ def stop_partway(run, output):
 
 
 def test_kills_at_random_moments(long_run, output):
+    """NCDSEQ_KILLS makes this the long form, whose printed lines bench/cluster.py reads."""
     rng = random.Random(1)
     kills, done = 0, 0.0
-    while kills < 12:
+    while kills < int(os.environ.get("NCDSEQ_KILLS", 12)):
+        started = time.time()
         moment, running = kill_at_random(long_run, output, rng, 0.4)
-        kills += moment is not None
-        if "resuming" in running.log():
+        if moment:
+            kills += 1
+            saves = [path.stat().st_mtime for path in workspace_of(output).glob("scoring.*") if path.stat().st_size]
+            age = running.killed_at - max(saves) if saves and max(saves) > started and moment == "scoring" else 0
+            print(f"killed: {moment}; seconds since the last commit: {age:.3f}")
+        if "scoring: resuming" in running.log():
             assert resumed_percent(running.log()) >= done
             done = resumed_percent(running.log())
         if output.exists():

@@ -73,6 +73,7 @@ Command crossval_command() {
              {"repeats", "N", "draw the folds or the split this many times (default 1)"},
              {"stratify", "COLUMN", "spread its labels evenly over the folds (default: the last label column)"},
              {"hold-out", "COLUMN", "instead, keep each genome or each label of this column within one fold"},
+             {"subsample", "N", "score only a seeded sample of N queries, against all references"},
              {"drop-duplicates", "", "keep one copy of each sequence, so that none leaks across folds"}}},
            calls,
            table_output_group(),

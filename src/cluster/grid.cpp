@@ -14,8 +14,6 @@ namespace {
 
 // A batch is large enough to sort its pieces into strips of like length.
 constexpr std::size_t kBatchPieces = 8192;
-constexpr std::uint64_t kBatchBytes = 64 << 20;
-constexpr std::size_t kStripPieces = 1024;
 constexpr std::size_t kQueryOverheadBytes = 256;
 
 class GridSchedule final : public Schedule {
@@ -30,8 +28,7 @@ class GridSchedule final : public Schedule {
         checkpoint_(workspace, plan.checkpoint),
         pace_(plan, tiler_.cost(plan.load, tiler_.all_references()), total_threads),
         piece_bytes_(neighbours::Evidence::bytes_per_piece(job.gathering)),
-        batch_bytes_(std::max(std::min(kBatchBytes, plan.open_bytes / 4),
-                              std::min(plan.width * piece_bytes_, plan.open_bytes))) {}
+        batch_bytes_(std::max(plan.open_bytes / 4, std::min(plan.width * piece_bytes_, plan.open_bytes))) {}
 
   void resume() {
     checkpoint_.journal().replay([&](Range queries, std::string_view conclusion) {
@@ -134,7 +131,7 @@ class GridSchedule final : public Schedule {
     std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return pieces[a].length > pieces[b].length; });
     std::vector<std::uint32_t> lengths(order.size());
     std::transform(order.begin(), order.end(), lengths.begin(), [&](auto piece) { return pieces[piece].length; });
-    const std::size_t tallest = std::clamp<std::size_t>(batch_bytes_ / piece_bytes_ + 1, 1, kStripPieces);
+    const std::size_t tallest = batch_bytes_ / piece_bytes_ + 1;
     for (std::size_t first = 0; first < order.size();) {
       const auto rest = std::span(lengths).subspan(first);
       const std::size_t height = plan_.tuning.tile_queries > 0

@@ -9,6 +9,7 @@ constexpr double kPairOverheadBases = 100;
 // These bound what a thread holds of a slice.
 constexpr std::uint64_t kMaxSliceReferences = 2048;
 constexpr std::uint64_t kMaxSliceBases = 512 << 10;
+constexpr std::size_t kMaxStripPieces = 1024;
 constexpr std::uint64_t kMaxStripBases = 1 << 20;
 
 }  // namespace
@@ -28,7 +29,8 @@ double Tiler::cost(Load load, Range references) const {
 std::size_t Tiler::strip_height(std::span<const std::uint32_t> lengths, double slice_cost, std::size_t width,
                                 std::size_t most) const {
   const Range wide = model_parts_.empty() ? Range{0, std::min(references_.count(), 16 * width)} : model_parts_[0];
-  if (!model_parts_.empty()) width = 1;
+  // A model has no lanes to fill, and its part stays in the caches for as long as the strip lasts.
+  model_parts_.empty() ? most = std::min(most, kMaxStripPieces) : width = 1;
   Load load;
   std::size_t height = 0;
   while (height < std::min(lengths.size(), most)) {

@@ -71,6 +71,9 @@ const Verdict& Caller::call(const Batch& batch, std::size_t query, std::size_t v
   sort_hits(batch, query, view);
   verdict_.distance = verdict_.hits.empty() ? NAN : verdict_.hits[0].distance;
   verdict_.calls.assign(catalogue_.labels.columns.size(), labels::kNone);
+  // Copies of one gene tie too, but far nearer.
+  constexpr double kNoCopyDistance = 0.9;
+  verdict_.baseless = policy_.rule == Rule::kPosterior && verdict_.distance > kNoCopyDistance && sign_reader_.all_tie();
   rule_margins_.assign(verdict_.calls.size(), 0);
   if (policy_.rule == Rule::kAverage) {
     call_by_average(batch, query, view, cells);

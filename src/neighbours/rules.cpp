@@ -67,38 +67,45 @@ void Caller::set_priors() {
 // phylum.
 labels::TaxonId Caller::choose_top_class() {
   constexpr double kSecondRankWorth = 2;
-  if (catalogue_.labels.lineage_depth < 2) return labels::kNone;
+  const std::size_t depth = catalogue_.labels.lineage_depth;
+  if (depth == 0) return labels::kNone;
+  labels::TaxonId best = labels::kNone;
+  double most = -1;
   for (const auto& [row, weight] : voters_) {
-    for (const labels::TaxonId taxon : {row[0], row[1]})
-      taxon_weights_[taxon + 1] += taxon == labels::kNone ? 0 : weight;
+    const double worth = taxon_weights_[row[0] + 1] + (depth > 1 ? kSecondRankWorth * taxon_weights_[row[1] + 1] : 0);
+    if (worth > most) most = worth, best = row[0];
   }
-  const auto worth = [&](const Voter& voter) {
-    return taxon_weights_[voter.row[0] + 1] + kSecondRankWorth * taxon_weights_[voter.row[1] + 1];
-  };
-  const Voter& best =
-      *std::max_element(voters_.begin(), voters_.end(), [&](auto& a, auto& b) { return worth(a) < worth(b); });
-  for (const Voter& voter : voters_) taxon_weights_[voter.row[0] + 1] = taxon_weights_[voter.row[1] + 1] = 0;
-  return best.row[0];
+  for (const auto& [row, weight] : voters_) taxon_weights_[row[0] + 1] = taxon_weights_[row[depth > 1] + 1] = 0;
+  return best;
 }
 
 void Caller::call_by_posterior(const Batch& batch, std::size_t query, std::size_t view, const Cells& cells) {
   const std::size_t place = view * batch.evidence.owners() + query;
   std::int64_t scale = INT64_MAX;
-  for (const auto& entry : batch.evidence.sums()) scale = std::min(scale, entry.second.weights[place].scale());
+  weight_sums_.clear();
   voters_.clear();
-  double total = 0;
   for (const auto& [cell, sums] : batch.evidence.sums()) {
-    if (sums.weights[place].empty()) continue;
-    const labels::TaxonId* row = catalogue_.labels.row(catalogue_.records[cells.a_record[cell]].label_row).data();
-    total += voters_.emplace_back(Voter{row, priors_[row[0] + 1] * sums.weights[place].value_at(scale)}).weight;
+    const WeightSum& sum = sums.weights[place];
+    __builtin_prefetch(&sum + 4);  // The next queries': hardware cannot follow so many streams.
+    if (sum.empty()) continue;
+    scale = std::min(scale, weight_sums_.emplace_back(sum).scale());
+    voters_.push_back({catalogue_.labels.row(cells.a_label_row[cell]).data(), 0});
   }
+  double total = 0;
+  for (std::size_t i = 0; i < voters_.size(); ++i)
+    total += voters_[i].weight = priors_[voters_[i].row[0] + 1] * weight_sums_[i].value_at(scale);
+  // Most references are far behind, and what they add is lost in the rounding of the confidences.
+  constexpr double kNegligible = 1e-7;
+  std::erase_if(voters_, [&](const Voter& voter) { return voter.weight < kNegligible * total; });
   verdict_.top_shares.assign(top_classes_.size(), 0);
   if (voters_.empty()) return;
-  for (const Voter& voter : voters_) {
-    const auto top = std::find(top_classes_.begin(), top_classes_.end(), voter.row[0]);
-    if (top != top_classes_.end())
-      verdict_.top_shares[top - top_classes_.begin()] += static_cast<float>(voter.weight / total);
+  for (const auto& [row, weight] : voters_) {
+    for (std::size_t rank = 0; rank < std::min<std::size_t>(2, catalogue_.labels.lineage_depth); ++rank)
+      taxon_weights_[row[rank] + 1] += weight;
   }
+  taxon_weights_[0] = 0;
+  for (std::size_t top = 0; top < top_classes_.size(); ++top)
+    verdict_.top_shares[top] = static_cast<float>(taxon_weights_[top_classes_[top] + 1] / total);
   // The order of the voters decides a tie, so it starts where the query's hash says.
   std::rotate(voters_.begin(), voters_.begin() + batch.tie_seed(query) % voters_.size(), voters_.end());
   election_.decide(voters_, verdict_.calls, rule_margins_, choose_top_class());

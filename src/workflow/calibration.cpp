@@ -62,7 +62,7 @@ class ProbeTrials final : public cluster::GridClient {
  private:
   void judge(const neighbours::Verdict& verdict, const Probe& probe, float weight, std::vector<Trial>* columns) const {
     const auto truth = labels_.row(probe.label_row);
-    for (std::size_t column = 0; column < truth.size(); ++column) {
+    for (std::size_t column = 0; column < truth.size() && !verdict.baseless; ++column) {
       if (verdict.calls[column] == labels::kNone || truth[column] == labels::kNone) continue;
       const bool right = !probe.decoy && verdict.calls[column] == truth[column];
       columns[column].push_back({verdict.signs[column], weight, right ? 1.0F : 0.0F});
@@ -120,7 +120,7 @@ void Calibration::add_confidences(std::size_t policy, QueryClass query_class, co
       continue;
     }
     if (column >= database_.catalogue.labels.lineage_depth) above = 1;
-    above = std::min(above, models->second[policy * columns + column](verdict.signs[column]));
+    above = verdict.baseless ? 0 : std::min(above, models->second[policy * columns + column](verdict.signs[column]));
     out.push_back(static_cast<float>(std::round(above * kConfidenceSteps) / kConfidenceSteps));
   }
 }

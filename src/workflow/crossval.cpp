@@ -39,6 +39,7 @@ class CrossValidation final : public cluster::GridClient {
     return ((part * callers_.size() + caller) * catalogue_.labels.columns.size() + column) * options_.repeats + repeat;
   }
   std::vector<bool> find_duplicates();
+  void subsample(std::size_t count);
   void count_leaks();
 
   const reference::Catalogue& catalogue_;
@@ -77,6 +78,7 @@ CrossValidation::CrossValidation(const store::Database& database, const Crossval
     if (std::any_of(folds_.begin(), folds_.end(), [&](auto& folds) { return is_query(folds[segment]); }))
       queries_.push_back(reference);
   });
+  if (options.classify.queries.subsample) subsample(*options.classify.queries.subsample);
   count_leaks();
   cards_.resize(card_of(part_count(), 0, 0, 0), metrics::Scorecard(""));
 }
@@ -102,6 +104,13 @@ std::vector<bool> CrossValidation::find_duplicates() {
   return dropped;
 }
 
+void CrossValidation::subsample(std::size_t count) {
+  const auto lot = [&](std::uint64_t reference) { return hash_pair(options_.classify.queries.seed, reference); };
+  std::sort(queries_.begin(), queries_.end(), [&](auto a, auto b) { return lot(a) < lot(b); });
+  queries_.resize(std::min(count, queries_.size()));
+  std::sort(queries_.begin(), queries_.end());
+}
+
 void CrossValidation::count_leaks() {
   leaks_.resize(part_count() * options_.repeats);
   for (std::size_t repeat = 0; repeat < options_.repeats; ++repeat) {
@@ -111,7 +120,9 @@ void CrossValidation::count_leaks() {
       if (std::adjacent_find(copies.begin(), copies.end(), apart) == copies.end()) continue;
       for (const std::size_t segment : copies) {
         const std::uint32_t fold = folds_[repeat][segment];
-        if (is_query(fold))
+        const bool scored =
+            std::binary_search(queries_.begin(), queries_.end(), catalogue_.segments[segment].first_reference);
+        if (scored && is_query(fold))
           leaks_[(options_.is_split ? fold - 1 : 0) * options_.repeats + repeat] += catalogue_.segments[segment].count;
       }
     }
@@ -214,6 +225,7 @@ std::optional<metrics::Table> cross_validate(cluster::Farm& farm, const Crossval
                      {"repeats", std::to_string(options.repeats)},
                      {"drop-duplicates", options.drop_duplicates ? "true" : ""},
                      {"seed", std::to_string(classify.queries.seed)}});
+    if (classify.queries.subsample) settings["subsample"] = std::to_string(*classify.queries.subsample);
     run.claim(run.provenance(settings));
     const store::Database& database = references.draft(classify.references.sampling, std::nullopt);
     CrossValidation validation(database, options);

@@ -122,7 +122,7 @@ void Planner::fit_into_memory() {
   fit_threads(farm_, shared + least_open, each);
   bytes_without_batches_ = shared + each * farm_.most_threads();
   plan_.open_bytes = std::min((farm_.rank_memory_bytes() - bytes_without_batches_) / kOpenCopies,
-                              (44 + 4 * farm_.total_threads()) * kMiB);
+                              (44 + 4 * farm_.total_threads()) * kMiB + model_bytes(database_) / 8);
 }
 
 void Planner::time_on(const std::vector<std::string>& examples) {

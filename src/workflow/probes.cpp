@@ -63,13 +63,11 @@ class ProbeMaker {
   Random random_{1};
   std::map<std::size_t, std::vector<std::size_t>> segments_of_genome_;
   std::vector<std::vector<std::size_t>> genomes_of_stratum_;
-  std::vector<std::size_t> stratum_lots_;
 };
 
 // Genomes are drawn evenly from the top-level classes, since their numbers in a reference say little about a sample.
 ProbeMaker::ProbeMaker(const store::Database& database, QueryClass query_class)
     : catalogue_(database.catalogue), references_(database.layout), class_(query_class) {
-  constexpr std::size_t kGenomesForFullShare = 20;
   const bool genes = catalogue_.holds_genes();
   std::map<labels::TaxonId, std::vector<std::size_t>> strata;
   for (std::size_t place = 0; place < catalogue_.segments.size(); ++place) {
@@ -81,11 +79,7 @@ ProbeMaker::ProbeMaker(const store::Database& database, QueryClass query_class)
     if (segments.empty()) strata[stratified ? catalogue_.labels.row(record.label_row)[0] : 0].push_back(genome);
     segments.push_back(place);
   }
-  for (auto& [top, genomes] : strata) {
-    stratum_lots_.insert(stratum_lots_.end(), std::min(genomes.size(), kGenomesForFullShare),
-                         genomes_of_stratum_.size());
-    genomes_of_stratum_.push_back(std::move(genomes));
-  }
+  for (auto& entry : strata) genomes_of_stratum_.push_back(std::move(entry.second));
 }
 
 // The largest of a few, since an assembly's many scraps hold few of its bases.
@@ -140,7 +134,7 @@ std::string ProbeMaker::decoy_of(std::string bases) {
 }
 
 std::pair<Probe, std::size_t> ProbeMaker::make(bool decoy) {
-  const std::size_t genome = any_of(genomes_of_stratum_[any_of(stratum_lots_)]);
+  const std::size_t genome = any_of(any_of(genomes_of_stratum_));
   const double substitutions = kMostSubstitutions * random_.unit() * random_.unit();
   Probe probe{{}, 0, decoy};
   std::size_t place = 0;
@@ -149,10 +143,11 @@ std::pair<Probe, std::size_t> ProbeMaker::make(bool decoy) {
     Range source{segment.first_reference, segment.first_reference + 1};
     std::string bases = catalogue_.sampling.fragment_length > 0 ? cut_from_fragments(segment, genome, source)
                                                                 : cut_from_record(segment);
+    if (decoy) bases = decoy_of(std::move(bases));
     for (char& base : bases) {
       if (random_.unit() < substitutions) base = "ACGT"[random_.below(4)];
     }
-    probe.query.mates.push_back(decoy ? decoy_of(std::move(bases)) : std::move(bases));
+    probe.query.mates.push_back(std::move(bases));
     probe.query.hidden.push_back(source);
     probe.label_row = catalogue_.records[segment.record].label_row;
   }

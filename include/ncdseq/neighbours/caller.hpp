@@ -35,6 +35,7 @@ struct Verdict {
   double distance = 0;    ///< Of the nearest reference, or the winning group's mean.
   std::vector<labels::TaxonId> calls;
   std::vector<Signs> signs;  ///< Of each call, where the references have labels.
+  bool baseless = false;     ///< No reference helps more than another, as with a simple repeat.
   /// Under `posterior`, the share of the evidence that each of `Caller::top_classes` has.
   std::vector<float> top_shares;
 };
@@ -64,6 +65,7 @@ class Caller {
   void sort_hits(const Batch& batch, std::size_t query, std::size_t view);
   void set_priors();
   void call_by_votes();
+  /// From `taxon_weights_`, which it clears.
   labels::TaxonId choose_top_class();
   void call_by_posterior(const Batch& batch, std::size_t query, std::size_t view, const Cells& cells);
   void call_by_average(const Batch& batch, std::size_t query, std::size_t view, const Cells& cells);
@@ -83,6 +85,7 @@ class Caller {
   std::vector<Mean> group_means_;
   std::vector<double> priors_;  // Of a reference, by its top class plus one.
   std::vector<labels::TaxonId> top_classes_;
+  std::vector<WeightSum> weight_sums_;
   std::vector<double> taxon_weights_;  // At the taxon plus one; all 0 between queries.
 };
 

@@ -38,6 +38,9 @@ class SignReader {
   void start_query();
   /// `hits` come nearest first.
   void add_piece(std::span<const Hit> hits);
+  [[nodiscard]] bool all_tie() const {
+    return neighbours_.size() > 1 && neighbours_.front().distance == neighbours_.back().distance;
+  }
   /// All but the rule's margin.
   [[nodiscard]] Signs read(std::size_t column, labels::TaxonId call, std::uint64_t length) const;
 

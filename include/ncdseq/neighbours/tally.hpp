@@ -3,6 +3,7 @@
 // Sums over references, kept in integers so that the order of their terms cannot matter.
 
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <vector>
@@ -51,7 +52,14 @@ class WeightSum {
   [[nodiscard]] bool empty() const { return first_bin_ == kNoBin; }
   /// The lower, the heavier. The least among some sums is a scale at which their values can be compared.
   [[nodiscard]] std::int64_t scale() const { return first_bin_; }
-  [[nodiscard]] double value_at(std::int64_t scale) const;
+  [[nodiscard]] double value_at(std::int64_t scale) const {
+    constexpr std::int64_t kBinsInDouble = 60;
+    if (first_bin_ - scale > kBinsInDouble) return 0;
+    const auto factor = std::bit_cast<double>((1023 - kBinBits * (first_bin_ - scale)) << 52);
+    return (static_cast<double>(sums_[0]) + static_cast<double>(sums_[1]) * 0x1p-16 +
+            static_cast<double>(sums_[2]) * 0x1p-32) *
+           factor;
+  }
 
  private:
   static constexpr int kStepBits = 8;

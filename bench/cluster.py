@@ -1,0 +1,154 @@
+#!/usr/bin/env python3
+"""Scaling, memory, the cost of checkpoints and of rank 0's work, and 200 kills."""
+
+import os
+import random
+import re
+import subprocess
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+from common import ENVIRONMENT, NCDSEQ, ONE_CORE, ROOT, Checks, genome_references, main, ncdseq, run, write_fasta
+from speed import simulate
+
+TWO_RANKS = ("mpirun", "--bind-to", "none", "-np", "2")
+
+
+def job(data: Path, scratch: Path, reads: int) -> tuple[object, ...]:
+    """Simulated reads against 10,000 fragments."""
+    ncdseq("build", *genome_references(data), "--per-class", 2500, "-o", scratch / "balanced.h5")
+    queries = simulate(data, scratch / f"{reads}.fa", reads)
+    return (
+        NCDSEQ,
+        "classify",
+        "--db",
+        scratch / "balanced.h5",
+        "-q",
+        queries,
+        "--strand",
+        "forward",
+        "--force",
+        "-o",
+        scratch / "r.h5",
+    )
+
+
+def scaling(data: Path, scratch: Path) -> None:
+    checks = Checks()
+    reads = job(data, scratch, 150_000)
+    one = run(*ONE_CORE, *reads, "-t", 1).seconds
+    checks.row("150,000 reads by 10,000 fragments, one thread", f"{one:.1f} s", "", "")
+    threads = run(*reads, "-t", 2).seconds
+    checks.check("two threads", f"{threads:.1f} s, {one / threads:.2f}x", "1.85x", one / threads >= 1.85)
+    ranks = run(*TWO_RANKS, *reads, "-t", 1).seconds
+    checks.check("two ranks", f"{ranks:.1f} s, {one / ranks:.2f}x", "1.85x", one / ranks >= 1.85)
+    often = run(*reads, "-t", 2, "--checkpoint-seconds", 2).seconds
+    checks.check(
+        "two threads, committing every 2 s instead of every 60",
+        f"{often / threads - 1:+.1%}",
+        "2%",
+        often / threads < 1.02,
+    )
+
+
+def many_reads(data: Path, scratch: Path) -> None:
+    checks = Checks()
+    for reads in (100_000, 1_000_000):
+        done = run(*TWO_RANKS, *job(data, scratch, reads))
+        checks.check(
+            f"{reads:,} reads by 10,000 fragments, two ranks",
+            f"{done.megabytes:.0f} MB a rank, {done.seconds:.0f} s",
+            "300 MB",
+            done.megabytes < 300,
+        )
+
+
+def large_database(data: Path, scratch: Path) -> None:
+    rng = random.Random(1)
+    letters = bytes(b"ACGT"[byte % 4] for byte in range(256))
+    (scratch / "random").mkdir(exist_ok=True)
+    for index in range(200):
+        bases = rng.randbytes(5_000_000).translate(letters).decode()
+        write_fasta(scratch / f"random/{index}.fa", [(f"genome{index}", bases)])
+    database = scratch / "large.h5"
+    built = ncdseq("build", "-r", scratch / "random", "--sampling", "fragments", "--force", "-o", database)
+    size = database.stat().st_size
+    checks = Checks()
+    checks.check(
+        "`build`, 1 Gbp as 7.9 million fragments",
+        f"{built.seconds:.1f} s, {built.megabytes:.0f} MB; {8 * size / 1e9:.2f} bits a base",
+        "about 2 bits",
+        size < 3e8,
+    )
+    queries = write_fasta(scratch / "few.fa", ((f"q{i}", bases[126 * i :][:126]) for i in range(32)))
+    cap = size // 4
+    done = ncdseq("classify", "--db", database, "-q", queries, "--memory", f"{cap}b", "--force", "-o", scratch / "r.h5")
+    checks.check(
+        f"32 reads against its {size / 1e6:.0f} MB, with `--memory` a quarter of that",
+        f"{done.megabytes:.0f} MB, {done.seconds:.1f} s",
+        f"{cap / 1e6:.0f} MB",
+        done.megabytes * 1e6 < cap,
+    )
+
+
+def main_thread_seconds(command: tuple[object, ...]) -> float:
+    """The CPU time of rank 0's coordinating thread, as last seen before it ends."""
+    seconds = 0.0
+    with subprocess.Popen([*TWO_RANKS, *map(str, command), "--quiet"], env=ENVIRONMENT) as launcher:
+        while launcher.poll() is None:
+            try:
+                for pid in Path(f"/proc/{launcher.pid}/task/{launcher.pid}/children").read_text().split():
+                    if b"OMPI_COMM_WORLD_RANK=0\0" in Path(f"/proc/{pid}/environ").read_bytes():
+                        seconds = int(Path(f"/proc/{pid}/task/{pid}/schedstat").read_text().split()[0]) / 1e9
+            except OSError:
+                break
+            time.sleep(0.02)
+    return seconds
+
+
+def rank_zero(data: Path, scratch: Path) -> None:
+    reads = 40 * 1024
+    command = (*job(data, scratch, reads), "-t", 1, "--tile-queries", 1024, "--tile-references")
+    few, many = main_thread_seconds((*command, 10_000)), main_thread_seconds((*command, 200))
+    a_tile = (many - few) / (40 * 50 - 40)
+    checks = Checks()
+    checks.check(
+        "rank 0's CPU time for a tile of 1,024 reads",
+        f"{a_tile * 1e6:.0f} µs: it binds at {0.5 / a_tile:,.0f} ranks",
+        "1,000 ranks",
+        0.5 / a_tile >= 1000,
+    )
+    checks.row(
+        "for a read, with start-up and idle polling",
+        f"{few / reads * 1e6:.1f} µs: it binds at {reads / few:,.0f} reads/s",
+        "",
+        "",
+    )
+
+
+def kills(data: Path, scratch: Path) -> None:
+    os.environ.update(NCDSEQ_KILLS="200", NCDSEQ=str(NCDSEQ))
+    ENVIRONMENT.update(os.environ)
+    output = run(
+        sys.executable, "-m", "pytest", "-q", "-s", ROOT / "mpi_tests/cluster/test_restart.py", "-k", "random_moments"
+    ).output
+    found = re.findall(r"killed: (.*); seconds since the last commit: (.*)", output)
+    moments = ", ".join(
+        f"{count} in {moment}" for moment, count in Counter(moment for moment, _ in found).most_common()
+    )
+    checks = Checks()
+    checks.check("kills, each followed by a resume to the same result", moments, "200", len(found) == 200)
+    oldest = max(float(age) for _, age in found)
+    # A commit waits for a finished tile, and two of the test's fixed tiles are out at a time.
+    checks.check(
+        "the oldest last commit at a kill, with an interval of 0.05 s",
+        f"{oldest:.2f} s",
+        "the interval and the tiles out",
+        oldest < 0.25,
+    )
+
+
+if __name__ == "__main__":
+    main(__doc__, [scaling, many_reads, large_database, rank_zero, kills])

@@ -1,0 +1,115 @@
+"""What the benchmarks share: running and timing programs, reading sequences, and printing tables."""
+
+import argparse
+import csv
+import gzip
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("NCDSEQ_BUILD", ROOT / "build"))
+NCDSEQ = BUILD / "ncdseq"
+ENVIRONMENT = {**os.environ, "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+ONE_CORE = ("taskset", "-c", str(min(os.sched_getaffinity(0))))
+
+Record = tuple[str, str]
+Row = dict[str, str]
+
+
+@dataclass
+class Done:
+    output: str
+    log: str
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+    """The largest resident size of any one process."""
+
+
+def run(*command: object) -> Done:
+    with tempfile.NamedTemporaryFile("r") as usage:
+        words = ["time", "-o", usage.name, "-f", "%U %S %M", *map(str, command)]
+        start = time.perf_counter()
+        done = subprocess.run(words, capture_output=True, text=True, env=ENVIRONMENT)
+        seconds = time.perf_counter() - start
+        if done.returncode != 0:
+            sys.exit(f"{' '.join(words)} failed:\n{done.stdout[-2000:]}{done.stderr}")
+        user, system, kibibytes = map(float, usage.read().split())
+    return Done(done.stdout, done.stderr, seconds, user + system, kibibytes * 1024 / 1e6)
+
+
+def ncdseq(*args: object) -> Done:
+    return run(NCDSEQ, *args)
+
+
+def rows_of(text: str) -> list[Row]:
+    return list(csv.DictReader(text.splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def read_text(path: Path) -> str:
+    return gzip.decompress(path.read_bytes()).decode() if path.suffix == ".gz" else path.read_text()
+
+
+def read_fasta(path: Path) -> Iterator[Record]:
+    for entry in ("\n" + read_text(path)).split("\n>")[1:]:
+        header, _, lines = entry.partition("\n")
+        yield header.split()[0], "".join(lines.split()).upper()
+
+
+def write_fasta(path: Path, records: Iterable[Record]) -> Path:
+    with path.open("w") as file:
+        file.writelines(f">{name}\n{bases}\n" for name, bases in records)
+    return path
+
+
+def genome_references(data: Path) -> tuple[object, ...]:
+    return ("-r", data / "genomes/reference", "--labels", data / "genomes/reference.labels.tsv")
+
+
+class Table:
+    """A Markdown table, printed as its rows come."""
+
+    def __init__(self, *header: str) -> None:
+        print()
+        self.row(*header)
+        print("|" + "---|" * len(header))
+
+    def row(self, *cells: object) -> None:
+        print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+class Checks(Table):
+    """A table of measurements against their targets. A miss makes the benchmark fail."""
+
+    missed = False
+
+    def __init__(self) -> None:
+        super().__init__("check", "measured", "target", "met")
+
+    def check(self, name: str, measured: str, target: str, met: bool) -> None:
+        Checks.missed |= not met
+        self.row(name, measured, target, "yes" if met else "NO")
+
+
+def main(description: str, parts: Sequence[Callable[[Path, Path], None]]) -> None:
+    """Runs the parts that the command line names. Each gets the data folder and a scratch folder."""
+    by_name = {part.__name__: part for part in parts}
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder that bench/README.md describes")
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(by_name)} (default: all)")
+    parser.add_argument("--scratch", type=Path, help="keep the working files here, and reuse them")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(by_name):
+        parser.error(f"unknown parts: {', '.join(unknown)}")
+    with tempfile.TemporaryDirectory() as temporary:
+        scratch = (options.scratch or Path(temporary)).resolve()
+        scratch.mkdir(parents=True, exist_ok=True)
+        for name in options.parts or by_name:
+            by_name[name](options.data.resolve(), scratch)
+    sys.exit(1 if Checks.missed else 0)

@@ -1,0 +1,89 @@
+"""Other classifiers, run so that `ncdseq evaluate` can score their output."""
+
+import importlib
+import itertools
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from common import Record, Row, read_fasta, run, write_fasta
+
+
+class Kraken2:
+    """A database with default settings, over a taxonomy made from the label columns given."""
+
+    def __init__(self, folder: Path, labelled: Iterable[tuple[str, Row]], columns: list[str]) -> None:
+        self.folder = folder
+        self.labels = folder / "taxids.tsv"
+        if (folder / "hash.k2d").exists():
+            return
+        (folder / "taxonomy").mkdir(parents=True, exist_ok=True)
+        taxids: dict[tuple[str, ...], int] = {(): 1}
+
+        def records() -> Iterable[Record]:
+            for number, (bases, row) in enumerate(labelled):
+                lineage = tuple(row[column] for column in columns)
+                for depth in range(len(lineage)):
+                    taxids.setdefault(lineage[: depth + 1], len(taxids) + 1)
+                yield f"s{number}|kraken:taxid|{taxids[lineage]}", bases
+
+        library = write_fasta(folder / "library.fa", records())
+        nodes = "".join(f"{taxid}\t|\t{taxids[path[:-1]]}\t|\tno rank\t|\t-\t|\n" for path, taxid in taxids.items())
+        names = "".join(f"{taxid}\t|\tt{taxid}\t|\t\t|\tscientific name\t|\n" for taxid in taxids.values())
+        (folder / "taxonomy/nodes.dmp").write_text(nodes)
+        (folder / "taxonomy/names.dmp").write_text(names)
+        table = [("id", *columns)] + [
+            (str(taxid), *path, *[""] * (len(columns) - len(path))) for path, taxid in taxids.items()
+        ]
+        self.labels.write_text("".join("\t".join(row) + "\n" for row in table))
+        run("kraken2-build", "--db", folder, "--add-to-library", library, "--no-masking")
+        run("kraken2-build", "--db", folder, "--build", "--threads", 2)
+
+    def command(self, queries: Path, output: Path) -> tuple[object, ...]:
+        return ("kraken2", "--db", self.folder, "--output", output, queries)
+
+    def classify(self, queries: Path) -> tuple[object, ...]:
+        """Returns the arguments by which `ncdseq evaluate` reads the calls."""
+        output = self.folder / f"{queries.name}.out"
+        run(*self.command(queries, output))
+        return (output, "--labels", self.labels)
+
+
+def mmseqs2(queries: Path, references: Path, output: Path) -> Path:
+    """A translated search of both sides, with default settings."""
+    if not output.exists():
+        run(
+            "mmseqs",
+            "easy-search",
+            queries,
+            references,
+            output,
+            output.with_suffix(".tmp"),
+            "--search-type",
+            2,
+            "-v",
+            1,
+        )
+    return output
+
+
+def nearest_by_sixmers(queries: Path, references: Path, output: Path) -> Path:
+    """Each query's nearest reference by the cosine of their 6-mer counts, as a search table."""
+    numpy: Any = importlib.import_module("numpy")
+    places = {"".join(word): place for place, word in enumerate(itertools.product("ACGT", repeat=6))}
+
+    def profiles(path: Path) -> tuple[list[str], Any]:
+        records = list(read_fasta(path))
+        counts = numpy.zeros((len(records), len(places) + 1), "float32")
+        for row, (_, bases) in zip(counts, records):
+            words = [places.get(bases[start : start + 6], len(places)) for start in range(len(bases) - 5)]
+            row += numpy.bincount(words, minlength=len(row))
+        counts = counts[:, :-1]
+        return [name for name, _ in records], counts / numpy.linalg.norm(counts, axis=1, keepdims=True)
+
+    (query_ids, query_profiles), (reference_ids, reference_profiles) = profiles(queries), profiles(references)
+    nearest = (query_profiles @ reference_profiles.T).argmax(axis=1)
+    output.write_text(
+        "".join(f"{name}\t{reference_ids[best]}" + "\t1" * 10 + "\n" for name, best in zip(query_ids, nearest))
+    )
+    return output
