@@ -1,5 +1,7 @@
 #include "ncdseq/export/matrix.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "ncdseq/store/header.hpp"

@@ -1,5 +1,7 @@
 #include "ncdseq/workflow/crossval.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <deque>
 #include <unordered_map>
