@@ -103,6 +103,15 @@ def test_a_changed_input_or_setting_is_named(tmp_path, long_run, output):
     assert len(export(output)) == 10
 
 
+def test_a_finished_run_leaves_anothers_progress_alone(long_run, output):
+    small = long_run.job(output, "--subsample", 5)
+    ncdseq(*small)
+    ncdseq(*long_run.job(output, "--force", "--max-time", 0), status=75)
+    assert "already finished" in ncdseq(*small).stderr
+    assert "resuming" in ncdseq(*long_run.job(output, "--force")).stderr
+    assert answers(output) == long_run.expected
+
+
 def test_two_jobs_cannot_share_an_output(long_run, output):
     first = Running(output.with_suffix(".log"), *long_run.job(output))
     assert first.wait_for(lambda: "core-hours" in first.log())

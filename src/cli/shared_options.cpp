@@ -89,7 +89,7 @@ OptionGroup run_group(bool with_tiles) {
                      {"dry-run", "", "check the inputs, show the plan and stop"},
                      {"max-time", "TIME", "stop with exit status 75 after this long: 90 (seconds), 30m, 12:00:00"},
                      {"memory", "SIZE", "for the ranks of each node together, such as 4G (default: the job's limit)"},
-                     {"checkpoint-seconds", "S", "how often to commit unfinished tiles' evidence (default 60)"}}};
+                     {"checkpoint-seconds", "S", "how often to commit progress (default 60)"}}};
   if (with_tiles) {
     group.options.push_back({"tile-queries", "N", "fix a tile's height (default: by cost); results stay the same"});
     group.options.push_back({"tile-references", "N", "fix a tile's width (default: by cost); results stay the same"});

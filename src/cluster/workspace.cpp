@@ -77,12 +77,23 @@ Workspace::~Workspace() {
   fs::remove(folder_, ignored);
 }
 
-void Workspace::claim(const store::Provenance& identity, bool force) {
+std::optional<std::pair<std::uint64_t, store::Provenance>> Workspace::saved_key_and_run() const {
   const auto saved = read_sealed(path(kIdentityName));
-  if (saved && saved->starts_with(pack(kLayoutVersion))) {
-    store::Provenance before;
-    unpack(std::string_view(*saved).substr(sizeof kLayoutVersion), key_, before);
-    const std::string changes = store::describe_changes(before, identity);
+  if (!saved || !saved->starts_with(pack(kLayoutVersion))) return std::nullopt;
+  std::pair<std::uint64_t, store::Provenance> found;
+  unpack(std::string_view(*saved).substr(sizeof kLayoutVersion), found.first, found.second);
+  return found;
+}
+
+bool Workspace::holds(const store::Provenance& identity) const {
+  const auto saved = saved_key_and_run();
+  return saved && store::describe_changes(saved->second, identity).empty();
+}
+
+void Workspace::claim(const store::Provenance& identity, bool force) {
+  if (const auto saved = saved_key_and_run()) {
+    key_ = saved->first;
+    const std::string changes = store::describe_changes(saved->second, identity);
     resumed_ = changes.empty();
     if (resumed_) return;
     if (!force) {

@@ -43,7 +43,7 @@ void build(cluster::Farm& farm, const ReferenceOptions& options, const std::stri
   Run::hold(output, run_options, [&](Run& run) {
     Builder builder(farm, run, options);
     const store::Provenance provenance = run.provenance(settings_of(options));
-    if (run.is_finished(output, store::Kind::kDatabase, provenance)) return;
+    if (run.is_finished(output, store::Kind::kDatabase, provenance)) return run.tidy_after(provenance);
     run.claim(provenance);
     finish_database(builder, builder.draft(options.sampling, median_query_length), output, run_options.dry_run);
   });
@@ -60,7 +60,10 @@ void append(cluster::Farm& farm, const ReferenceOptions& options, const std::str
     ReferenceOptions added = options;
     added.method = earlier.method;
     Builder builder(farm, run, added, &earlier);
-    if (!builder.has_files()) return log::note("{} is already finished: it holds all of these files", path);
+    if (!builder.has_files()) {
+      log::note("{} is already finished: it holds all of these files", path);
+      return run.tidy_after(earlier.provenance);
+    }
     run.claim(run.provenance(earlier.provenance.settings));
     finish_database(builder, builder.draft(earlier.catalogue.sampling, std::nullopt), path, run_options.dry_run);
   });

@@ -37,10 +37,10 @@ void run_points(cluster::Farm& farm, Run& run, const std::vector<ClassifyOptions
     settings.merge(call_settings(point, references.method()));
     finished &= run.is_finished(point.output, store::Kind::kResult, provenances.emplace_back(run.provenance(settings)));
   }
-  if (finished) return;
   store::Provenance identity = provenances.front();
   for (std::size_t i = 1; i < points.size(); ++i)
     identity.settings["grid"] += fmt::format("{:x} ", hash_bytes(pack(provenances[i].settings)));
+  if (finished) return run.tidy_after(identity);
   run.claim(identity);
 
   queries.survey();

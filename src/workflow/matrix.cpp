@@ -52,7 +52,7 @@ void write_distance_matrix(cluster::Farm& farm, const ClassifyOptions& options, 
     settings["strand"] = options.both_strands ? "both" : "forward";
     const store::Provenance provenance = run.provenance(settings);
     if (format == exports::MatrixFormat::kHdf5 && run.is_finished(options.output, store::Kind::kMatrix, provenance))
-      return;
+      return run.tidy_after(provenance);
     run.claim(provenance);
 
     const store::Database& database = references.draft(options.references.sampling, std::nullopt);

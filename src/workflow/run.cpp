@@ -50,7 +50,7 @@ void Run::hold(const std::string& output, const RunOptions& options, const std::
     if (run.claimed_ && !run.workspace_.resumed()) run.workspace_.discard();
     throw;
   }
-  run.workspace_.discard();
+  if (run.claimed_) run.workspace_.discard();
 }
 
 std::pair<sequence::Source, std::uint64_t> Run::read_input(const std::string& path) {
@@ -100,6 +100,10 @@ bool Run::is_finished(const std::string& output, store::Kind kind, const store::
     refuse("{} exists and is from another run: {}. Add --force to replace it", output, difference);
   log::note("{} is already finished: nothing to do", output);
   return true;
+}
+
+void Run::tidy_after(const store::Provenance& identity) {
+  if (workspace_.holds(identity)) workspace_.discard();
 }
 
 void Run::claim(const store::Provenance& identity) {

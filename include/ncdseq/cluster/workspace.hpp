@@ -20,6 +20,8 @@ class Workspace {
 
   /// Takes the folder for the run `identity`. Another run's progress is refused, or discarded if `force`.
   void claim(const store::Provenance& identity, bool force);
+  /// Whether the progress here is that of the run `identity`.
+  [[nodiscard]] bool holds(const store::Provenance& identity) const;
   /// Whether `claim` found progress of the same run.
   [[nodiscard]] bool resumed() const { return resumed_; }
   /// Seeds the checksums of this run's records, so that no other run's can pass.
@@ -36,6 +38,8 @@ class Workspace {
 
  private:
   void lock();
+  /// The run whose progress is here, unless there is none or it is damaged.
+  [[nodiscard]] std::optional<std::pair<std::uint64_t, store::Provenance>> saved_key_and_run() const;
 
   std::string folder_;
   std::optional<File> lock_;

@@ -33,6 +33,9 @@ class Run {
   [[nodiscard]] bool is_finished(const std::string& output, store::Kind kind,
                                  const store::Provenance& provenance) const;
 
+  /// Removes what a finished run left if it was killed at its very end. Another run's progress stays.
+  void tidy_after(const store::Provenance& identity);
+
   /// Starts the work, or takes up that of the same run.
   void claim(const store::Provenance& identity);
 
