@@ -17,7 +17,7 @@ constexpr std::uint64_t kLeastOpenBytes = 1 * kMiB;
 constexpr std::uint64_t kOpenCopies = 3;
 // For a model that is yet to be made.
 constexpr std::uint64_t kModelBytesPerBase = 4;
-constexpr std::uint64_t kTrainingBytesPerBase = 8;
+constexpr std::uint64_t kTrainingBytesPerBase = 9;
 constexpr double kModelSecondsPerCost = 1e-9;
 
 std::uint64_t thread_bytes(distance::Method method) { return (method == distance::Method::kLzma ? 48 : 16) * kMiB; }
