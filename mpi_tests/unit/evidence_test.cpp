@@ -93,14 +93,14 @@ TEST(ConfidenceModel, RecoversAKnownChance) {
   std::mt19937_64 random(3);
   std::uniform_real_distribution<float> unit;
   const auto chance = [](float margin) { return 1 / (1 + std::exp(2 - 6 * margin)); };
-  std::vector<neighbours::Trial> trials(20'000);
+  std::vector<neighbours::Trial> trials(100'000);
   for (auto& trial : trials) {
     for (float& sign : trial.signs) sign = unit(random);
     trial = {trial.signs, 1, unit(random) < chance(trial.signs[neighbours::kMargin]) ? 1.0F : 0.0F};
   }
   const neighbours::ConfidenceModel model(trials);
   for (const auto& trial : std::span(trials).first(100)) {
-    EXPECT_NEAR(model(trial.signs), chance(trial.signs[neighbours::kMargin]), 0.06);
+    EXPECT_NEAR(model(trial.signs), chance(trial.signs[neighbours::kMargin]), 0.04);
   }
 }
 

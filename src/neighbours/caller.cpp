@@ -71,9 +71,6 @@ const Verdict& Caller::call(const Batch& batch, std::size_t query, std::size_t v
   sort_hits(batch, query, view);
   verdict_.distance = verdict_.hits.empty() ? NAN : verdict_.hits[0].distance;
   verdict_.calls.assign(catalogue_.labels.columns.size(), labels::kNone);
-  // Copies of one gene tie too, but far nearer.
-  constexpr double kNoCopyDistance = 0.9;
-  verdict_.baseless = policy_.rule == Rule::kPosterior && verdict_.distance > kNoCopyDistance && sign_reader_.all_tie();
   rule_margins_.assign(verdict_.calls.size(), 0);
   if (policy_.rule == Rule::kAverage) {
     call_by_average(batch, query, view, cells);
@@ -86,7 +83,7 @@ const Verdict& Caller::call(const Batch& batch, std::size_t query, std::size_t v
   verdict_.signs.resize(verdict_.calls.size());
   for (std::size_t column = 0; column < verdict_.calls.size() && !catalogue_.labels.from_ids; ++column) {
     if (verdict_.calls[column] == labels::kNone) continue;
-    verdict_.signs[column] = sign_reader_.read(column, verdict_.calls[column], batch.queries()[query].length());
+    verdict_.signs[column] = sign_reader_.read(column, verdict_.calls[column]);
     verdict_.signs[column][kRuleMargin] = static_cast<float>(rule_margins_[column]);
   }
   return verdict_;
@@ -95,7 +92,7 @@ const Verdict& Caller::call(const Batch& batch, std::size_t query, std::size_t v
 void Caller::sort_hits(const Batch& batch, std::size_t query, std::size_t view) {
   verdict_.hits.clear();
   voting_hits_.clear();
-  sign_reader_.start_query();
+  sign_reader_.start_query(batch.queries()[query].mates);
   const auto take = [&](std::vector<Hit>& hits, std::size_t count) {
     hits.insert(hits.end(), piece_hits_.begin(), piece_hits_.begin() + std::min(count, piece_hits_.size()));
   };

@@ -79,6 +79,16 @@ labels::TaxonId Caller::choose_top_class() {
   return best;
 }
 
+double Caller::confidence_ceiling(std::uint64_t length) const {
+  constexpr double kNoCopyDistance = 0.9;  // Copies of one gene tie too, but far nearer.
+  if (verdict_.distance > kNoCopyDistance && (sign_reader_.all_tie() || sign_reader_.is_simple())) return 0;
+  // Of N references, one saves about log2(N) bits on random bases by luck. A call that does no better is not believed.
+  constexpr double kSpareBits = 2;
+  constexpr double kUnderEven = 0.49;
+  const double saved_bits = 2 * static_cast<double>(length) * (1 - verdict_.distance);
+  return saved_bits < std::log2(static_cast<double>(catalogue_.reference_count())) + kSpareBits ? kUnderEven : 1;
+}
+
 void Caller::call_by_posterior(const Batch& batch, std::size_t query, std::size_t view, const Cells& cells) {
   const std::size_t place = view * batch.evidence.owners() + query;
   std::int64_t scale = INT64_MAX;
@@ -97,6 +107,7 @@ void Caller::call_by_posterior(const Batch& batch, std::size_t query, std::size_
   // Most references are far behind, and what they add is lost in the rounding of the confidences.
   constexpr double kNegligible = 1e-7;
   std::erase_if(voters_, [&](const Voter& voter) { return voter.weight < kNegligible * total; });
+  verdict_.most_confidence = confidence_ceiling(batch.queries()[query].length());
   verdict_.top_shares.assign(top_classes_.size(), 0);
   if (voters_.empty()) return;
   for (const auto& [row, weight] : voters_) {

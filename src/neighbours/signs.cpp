@@ -5,6 +5,26 @@
 
 namespace ncdseq::neighbours {
 
+namespace {
+
+/// In bits.
+float entropy_of(std::span<const std::uint32_t> counts) {
+  static const auto small_terms = [] {
+    std::array<double, 256> terms{};
+    for (int count = 1; count < std::ssize(terms); ++count) terms[count] = count * std::log2(count);
+    return terms;
+  }();
+  double total = 0;
+  double sum = 0;
+  for (const std::uint32_t count : counts) {
+    total += count;
+    sum += count < small_terms.size() ? small_terms[count] : count * std::log2(count);
+  }
+  return total == 0 ? 0 : static_cast<float>(std::log2(total) - sum / total);
+}
+
+}  // namespace
+
 SignReader::SignReader(const reference::Catalogue& catalogue) : catalogue_(catalogue) {
   const labels::Labels& labels = catalogue.labels;
   std::vector<std::uint64_t> references(labels.taxa.size());
@@ -29,7 +49,20 @@ SignReader::SignReader(const reference::Catalogue& catalogue) : catalogue_(catal
   }
 }
 
-void SignReader::start_query() {
+void SignReader::start_query(std::span<const std::string> mates) {
+  constexpr double kSimpleBelow = 0.65;  // Of the most entropy that its triplets could have.
+  std::array<std::uint32_t, 64> triplets{};
+  std::array<std::uint32_t, 4> bases{};
+  double length = 0;
+  for (const auto& mate : mates) {
+    unsigned word = 0;
+    for (const char base : mate) triplets[word = (word << 2 | (base >> 1 & 3)) % triplets.size()] += base != 'N';
+    length += static_cast<double>(mate.size());
+  }
+  for (std::size_t word = 0; word < triplets.size(); ++word) bases[word % bases.size()] += triplets[word];
+  is_simple_ = entropy_of(triplets) < kSimpleBelow * std::log2(std::min<double>(length, triplets.size()));
+  query_signs_[kLength] = static_cast<float>(std::log(length));
+  query_signs_[kBaseEntropy] = entropy_of(bases);
   neighbours_.clear();
   piece_ends_.clear();
 }
@@ -43,8 +76,8 @@ void SignReader::add_piece(std::span<const Hit> hits) {
   piece_ends_.push_back(neighbours_.size());
 }
 
-Signs SignReader::read(std::size_t column, labels::TaxonId call, std::uint64_t length) const {
-  Signs signs{};
+Signs SignReader::read(std::size_t column, labels::TaxonId call) const {
+  Signs signs = query_signs_;
   const float each = 1 / static_cast<float>(piece_ends_.size());
   std::size_t begin = 0;
   for (const std::size_t end : piece_ends_) {
@@ -69,7 +102,6 @@ Signs SignReader::read(std::size_t column, labels::TaxonId call, std::uint64_t l
     signs[kAgreement] += each * agreeing_weight / all_weight;
     begin = end;
   }
-  signs[kLength] = static_cast<float>(std::log(static_cast<double>(length)));
   signs[kLabelShare] = label_shares_[call];
   signs[kLabelBreadth] = label_breadths_[call];
   return signs;

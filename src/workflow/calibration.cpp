@@ -12,7 +12,7 @@ namespace {
 using neighbours::Trial;
 using Trials = std::vector<std::vector<Trial>>;  // At [policy * columns + column].
 
-constexpr double kDecoyWeight = 0.4;
+constexpr double kDecoyWeight = 0.6;
 /// Hides the last bits, in which maths libraries may differ.
 constexpr double kConfidenceSteps = 10'000;
 
@@ -62,7 +62,7 @@ class ProbeTrials final : public cluster::GridClient {
  private:
   void judge(const neighbours::Verdict& verdict, const Probe& probe, float weight, std::vector<Trial>* columns) const {
     const auto truth = labels_.row(probe.label_row);
-    for (std::size_t column = 0; column < truth.size() && !verdict.baseless; ++column) {
+    for (std::size_t column = 0; column < truth.size() && verdict.most_confidence > 0; ++column) {
       if (verdict.calls[column] == labels::kNone || truth[column] == labels::kNone) continue;
       const bool right = !probe.decoy && verdict.calls[column] == truth[column];
       columns[column].push_back({verdict.signs[column], weight, right ? 1.0F : 0.0F});
@@ -113,14 +113,14 @@ void Calibration::add_confidences(std::size_t policy, QueryClass query_class, co
                                   std::vector<float>& out) const {
   const auto models = models_.find(query_class);
   const std::size_t columns = verdict.calls.size();
-  double above = 1;
+  double above = verdict.most_confidence;
   for (std::size_t column = 0; column < columns; ++column) {
     if (verdict.calls[column] == labels::kNone || models == models_.end()) {
       out.push_back(NAN);
       continue;
     }
-    if (column >= database_.catalogue.labels.lineage_depth) above = 1;
-    above = verdict.baseless ? 0 : std::min(above, models->second[policy * columns + column](verdict.signs[column]));
+    if (column >= database_.catalogue.labels.lineage_depth) above = verdict.most_confidence;
+    above = std::min(above, models->second[policy * columns + column](verdict.signs[column]));
     out.push_back(static_cast<float>(std::round(above * kConfidenceSteps) / kConfidenceSteps));
   }
 }

@@ -13,7 +13,6 @@ namespace {
 using reference::Catalogue;
 using reference::Segment;
 
-constexpr std::size_t kDecoyEvery = 16;
 constexpr double kMostSubstitutions = 0.06;
 constexpr std::uint64_t kLongestProbe = 20'000;
 
@@ -28,14 +27,14 @@ constexpr double kNewLabelWeight = 0.25;
 std::size_t count_probes(const store::Database& database, QueryClass query_class) {
   constexpr double kFewest = 96;
   const Catalogue& catalogue = database.catalogue;
+  const auto references = static_cast<double>(catalogue.reference_count());
   if (distance::learns_model(database.method)) {
-    const auto references = static_cast<double>(catalogue.reference_count());
     const double cost = std::sqrt(query_class.length / 126.0) * std::max(1.0, references / 1000);
     return static_cast<std::size_t>(std::max(2 * kFewest, std::min(2048 / cost, 16 * references)));
   }
   const double affordable_bases = database.method == distance::Method::kGzip ? 8e9 : 1e8;
-  const double most = std::min({512.0, static_cast<double>(catalogue.reference_count()) / 3,
-                                affordable_bases / static_cast<double>(catalogue.base_count())});
+  const double most = std::min(
+      {512.0, references / 3, 1.5e7 / references, affordable_bases / static_cast<double>(catalogue.base_count())});
   return static_cast<std::size_t>(std::max(kFewest, most / std::cbrt(query_class.pieces)));
 }
 
@@ -127,8 +126,10 @@ std::string ProbeMaker::cut_from_fragments(const Segment& segment, std::size_t g
 }
 
 std::string ProbeMaker::decoy_of(std::string bases) {
+  const std::uint64_t kind = random_.below(8);
   for (std::size_t i = bases.size(); i > 1; --i) std::swap(bases[i - 1], bases[random_.below(i)]);
-  const std::size_t period = random_.below(3) == 0 ? 1 + random_.below(6) : bases.size();
+  if (kind < 4) std::generate(bases.begin(), bases.end(), [&] { return "ACGT"[random_.below(4)]; });
+  const std::size_t period = kind == 0 ? 1 + random_.below(6) : bases.size();
   for (std::size_t i = period; i < bases.size(); ++i) bases[i] = bases[i - period];
   return bases;
 }
@@ -181,8 +182,11 @@ QueryClass class_of(const store::Database& database, std::uint64_t first_length,
 ProbeSet::ProbeSet(const store::Database& database, QueryClass query_class) {
   choose_views(database.catalogue);
   ProbeMaker maker(database, query_class);
+  // Only a model can tell a shuffled read from a real one, so for the others many decoys would just lower all
+  // confidence.
+  const std::size_t decoy_every = distance::learns_model(database.method) ? 6 : 16;
   for (std::size_t count = count_probes(database, query_class); count > 0; --count) {
-    auto [probe, segment] = maker.make(count % kDecoyEvery == 0);
+    auto [probe, segment] = maker.make(count % decoy_every == 0);
     for (const auto& keys : view_keys_) probe.query.view_keys.push_back(keys.empty() ? 0 : keys[segment]);
     probes_.push_back(std::move(probe));
   }

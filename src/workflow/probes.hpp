@@ -11,7 +11,7 @@ namespace ncdseq::workflow {
 struct Probe {
   neighbours::Query query;
   std::uint32_t label_row = 0;
-  bool decoy = false;  ///< Shuffled bases or a simple repeat: no call is right.
+  bool decoy = false;  ///< Shuffled or random bases, or a simple repeat: no call is right.
 };
 
 /// Probes of one class, and the views that stand for the ways in which a real query may be new.

@@ -34,8 +34,8 @@ struct Verdict {
   std::vector<Hit> hits;  ///< At most k, nearest first.
   double distance = 0;    ///< Of the nearest reference, or the winning group's mean.
   std::vector<labels::TaxonId> calls;
-  std::vector<Signs> signs;  ///< Of each call, where the references have labels.
-  bool baseless = false;     ///< No reference helps more than another, as with a simple repeat.
+  std::vector<Signs> signs;    ///< Of each call, where the references have labels.
+  double most_confidence = 1;  ///< Lower where the query may not come from any organism.
   /// Under `posterior`, the share of the evidence that each of `Caller::top_classes` has.
   std::vector<float> top_shares;
 };
@@ -64,6 +64,7 @@ class Caller {
  private:
   void sort_hits(const Batch& batch, std::size_t query, std::size_t view);
   void set_priors();
+  [[nodiscard]] double confidence_ceiling(std::uint64_t length) const;
   void call_by_votes();
   /// From `taxon_weights_`, which it clears.
   labels::TaxonId choose_top_class();

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "ncdseq/neighbours/evidence.hpp"
@@ -20,6 +21,7 @@ enum Sign : std::size_t {
   kAgreement,     ///< The share of the list with the called label; near places count for more.
   kRuleMargin,    ///< By how much the call won, in the rule's own terms.
   kLength,        ///< The logarithm of the query's length.
+  kBaseEntropy,   ///< Of the query's bases: so much of its nearness is owed to its GC content alone.
   kLabelShare,    ///< The logarithm of the share of the references with the called label.
   kLabelBreadth,  ///< The logarithm of the number of its genomes.
   kSignCount,
@@ -35,14 +37,16 @@ class SignReader {
  public:
   explicit SignReader(const reference::Catalogue& catalogue);
 
-  void start_query();
+  void start_query(std::span<const std::string> mates);
   /// `hits` come nearest first.
   void add_piece(std::span<const Hit> hits);
+  /// Whether the query is mostly a short repeat.
+  [[nodiscard]] bool is_simple() const { return is_simple_; }
   [[nodiscard]] bool all_tie() const {
     return neighbours_.size() > 1 && neighbours_.front().distance == neighbours_.back().distance;
   }
   /// All but the rule's margin.
-  [[nodiscard]] Signs read(std::size_t column, labels::TaxonId call, std::uint64_t length) const;
+  [[nodiscard]] Signs read(std::size_t column, labels::TaxonId call) const;
 
  private:
   struct Neighbour {
@@ -53,6 +57,8 @@ class SignReader {
   const reference::Catalogue& catalogue_;
   std::vector<float> label_shares_;
   std::vector<float> label_breadths_;
+  Signs query_signs_{};
+  bool is_simple_ = false;
   std::vector<Neighbour> neighbours_;
   std::vector<std::size_t> piece_ends_;
 };
