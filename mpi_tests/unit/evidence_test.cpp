@@ -108,7 +108,7 @@ TEST(PackedBases, GiveBackAnyStretchOfAnyLetters) {
   std::mt19937_64 random(4);
   for (int round = 0; round < 300; ++round) {
     std::string bases;
-    while (bases.size() < static_cast<std::size_t>(3 * round + 1))
+    while (bases.size() < 3 * static_cast<std::size_t>(round) + 1)
       bases.append(1 + random() % 3, "ACGTACGTACGTNRY"[random() % 15]);
     std::vector<reference::OddRun> odd;
     const std::string packed = reference::pack_bases(bases, 0, odd);
