@@ -154,9 +154,9 @@ void Planner::show(std::uint64_t queries, cluster::Load load, cluster::Load cali
   const std::uint64_t all_batches =
       load.bases + load.pieces * (256 + neighbours::Evidence::bytes_per_piece(gathering_));
   const std::uint64_t memory = bytes_without_batches_ + kOpenCopies * std::min(plan_.open_bytes, all_batches);
-  log::note("plan: about {:.2g} core-hours, or {} with {} ranks and {} threads in all; memory: {} a rank; disk: {}",
-            seconds / 3600, as_duration(seconds / static_cast<double>(farm_.total_threads())), farm_.ranks(),
-            farm_.total_threads(), as_bytes(static_cast<double>(memory)), as_bytes(disk_bytes));
+  log::note("plan: about {:.{}f} core-hours, or {} with {} ranks and {} threads in all; memory: {} a rank; disk: {}",
+            seconds / 3600, seconds < 3600 ? 4 : 1, as_duration(seconds / static_cast<double>(farm_.total_threads())),
+            farm_.ranks(), farm_.total_threads(), as_bytes(static_cast<double>(memory)), as_bytes(disk_bytes));
 }
 
 void fit_build_into_memory(cluster::Farm& farm, const store::Database& draft, const std::vector<Range>& ranges) {
