@@ -72,7 +72,7 @@ def gzip(data: Path, scratch: Path) -> None:
 
 def reads_a_second(scratch: Path, database: Path, reads: Path, count: int) -> tuple[float, float]:
     done = fastest(
-        *ONE_CORE, NCDSEQ, "classify", "--db", database, "-q", reads, "-t", 1, "--force", "-o", scratch / "r.h5", runs=2
+        *ONE_CORE, NCDSEQ, "classify", "--db", database, "-q", reads, "-t", 1, "--force", "-o", scratch / "r.h5", runs=1
     )
     return count / done.seconds, done.megabytes
 
@@ -107,7 +107,7 @@ def dna(data: Path, scratch: Path) -> None:
 
 
 def many_genomes(data: Path, scratch: Path) -> None:
-    """Mutated copies of the reference genomes, each a species of its own."""
+    """Mutated copies of the reference genomes: with their originals' labels, and each as a species of its own."""
     rng = random.Random(1)
     rows = rows_of((data / "genomes/reference.labels.tsv").read_text())
     folder, labels = scratch / "copies", scratch / "copies.tsv"
@@ -126,16 +126,16 @@ def many_genomes(data: Path, scratch: Path) -> None:
                 write_fasta(folder / f"copy{copy}.fa", [(f"copy{copy}", bases.decode())])
                 lines.append([f"copy{copy}", *(row[rank] for rank in LINEAGE), f"species{copy}"])
         labels.write_text("".join("\t".join(line) + "\n" for line in lines))
+    strains = scratch / "strains.tsv"
+    strains.write_text("".join(line.rpartition("\t")[0] + "\n" for line in labels.read_text().splitlines()))
+    reads = simulate(data, scratch / "some.fa", 100_000)
     checks = Checks()
-    done = ncdseq("build", "-r", folder, "--labels", labels, "--compressor", "dna", "-o", scratch / "copies.h5")
-    size = (scratch / "copies.h5").stat().st_size / 1e6
-    checks.row(
-        "`build`, 4,000 genomes", f"{done.seconds:.0f} s, {done.megabytes:.0f} MB; the file has {size:.0f} MB", "", ""
-    )
-    rate, megabytes = reads_a_second(
-        scratch, scratch / "copies.h5", simulate(data, scratch / "some.fa", 50_000), 50_000
-    )
-    checks.check("50,000 reads against them", f"{rate:,.0f} reads/s, {megabytes:.0f} MB", "2,000", rate >= 2000)
+    for title, table in (("4,000 genomes with their originals' labels", strains), ("each its own species", labels)):
+        database = table.with_suffix(".h5")
+        ncdseq("build", "-r", folder, "--labels", table, "--compressor", "dna", "-o", database)
+        rate, megabytes = reads_a_second(scratch, database, reads, 100_000)
+        checks.check(title, f"{rate:,.0f} reads/s, {megabytes:.0f} MB", "2,000", rate >= 2000)
+        database.unlink()
 
 
 if __name__ == "__main__":

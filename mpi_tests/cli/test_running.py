@@ -76,7 +76,7 @@ def test_info_tells_how_a_result_was_made(tmp_path, community, job):
 
 def test_a_terminal_gets_a_bar(job):
     ours, theirs = pty.openpty()
-    with subprocess.Popen(command(*job, "--tile-queries", 1, "--tile-references", 1), stderr=theirs):
+    with subprocess.Popen(command(*job, "--tile-queries", 4, "--tile-references", 2), stderr=theirs):
         os.close(theirs)
         shown = b""
         with pytest.raises(OSError):  # Reading fails once the program has closed its end.

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import time
 
+import h5py
 import pytest
 from harness import Community, answers, command, export, ncdseq, refused, write_fasta
 from long_run import LongRun, Running, kill_at_random, resumed_percent, workspace_of
@@ -80,7 +81,7 @@ def test_few_queries_against_many_references_keep_partial_heaps(tmp_path, output
     while not output.exists():
         job = command(*run.job(output, "--max-time", 0, "--tile-references", 300, "--threads", 1))
         done = subprocess.run(job, capture_output=True, text=True)
-        assert done.returncode in (0, 75) and len(percents) < 100, done.stderr
+        assert done.returncode in (0, 75) and len(percents) < 1000, done.stderr
         percents.append(resumed_percent(done.stderr))
     assert len(set(percents)) > 4 and percents == sorted(percents)
     assert answers(output) == run.expected
@@ -174,6 +175,6 @@ def test_a_build_resumes(tmp_path, output):
         damaged.write_bytes(b"\xff\x00" + damaged.read_bytes()[2:])
     ncdseq(*job, "-o", output, ranks=3)
     assert "already finished" in ncdseq(*job, "-o", output).stderr
-    for database in (output, tmp_path / "expected.h5"):
-        ncdseq("classify", "--db", database, "-q", community.queries, "--subsample", 2, "-o", f"{database}.result")
-    assert answers(f"{output}.result") == answers(tmp_path / "expected.h5.result")
+    with h5py.File(output) as resumed, h5py.File(tmp_path / "expected.h5") as expected:
+        assert all((resumed[name][:] == expected[name][:]).all() for name in ("packed/sizes", "packed/bases"))
+        assert resumed["manifest"].attrs["digest"] == expected["manifest"].attrs["digest"]

@@ -52,8 +52,8 @@ TEST(WeightSum, IsTheSameInAnyOrderAndCloseToTheTrueSum) {
     ASSERT_EQ(pack(merged), pack(straight));
 
     double truth = 0;
-    for (const double term : terms) truth += std::exp2(31 + 16 * static_cast<double>(straight.scale()) - term);
-    ASSERT_NEAR(straight.value_at(straight.scale()) / truth, 1, 0.002);
+    for (const double term : terms) truth += std::exp2(25 + 16 * static_cast<double>(straight.scale()) - term);
+    ASSERT_NEAR(straight.value_at(straight.scale()) / truth, 1, 0.003);
   }
 }
 

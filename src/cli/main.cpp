@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <algorithm>
 
 #include "cli/console.hpp"
@@ -50,6 +52,10 @@ void dispatch(const std::vector<std::string>& words, cluster::Farm& farm, Consol
 }
 
 int run(const std::vector<std::string>& words) {
+  // Each batch frees and allocates the same evidence again. Handing it back to the kernel in between costs a fault a
+  // page.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 1 << 30);
   cluster::catch_stop_signals();
   Console console;
   // They outlive the catch, so that the message comes before the ranks are dismissed. Rank 0 alone carries the status.

@@ -96,7 +96,7 @@ void Caller::call_by_posterior(const Batch& batch, std::size_t query, std::size_
   voters_.clear();
   for (const auto& [cell, sums] : batch.evidence.sums()) {
     const WeightSum& sum = sums.weights[place];
-    __builtin_prefetch(&sum + 4);  // The next queries': hardware cannot follow so many streams.
+    __builtin_prefetch(&sum + 8);  // The next queries': hardware cannot follow so many streams.
     if (sum.empty()) continue;
     scale = std::min(scale, weight_sums_.emplace_back(sum).scale());
     voters_.push_back({catalogue_.labels.row(cells.a_label_row[cell]).data(), 0});

@@ -5,7 +5,7 @@ namespace ncdseq::neighbours {
 const std::array<std::uint32_t, WeightSum::kStepsPerBit> WeightSum::kMantissas = [] {
   std::array<std::uint32_t, kStepsPerBit> table{};
   for (int step = 0; step < kStepsPerBit; ++step) {
-    table[step] = static_cast<std::uint32_t>(std::lround(std::exp2(16 - static_cast<double>(step) / kStepsPerBit)))
+    table[step] = static_cast<std::uint32_t>(std::lround(std::exp2(10 - static_cast<double>(step) / kStepsPerBit)))
                   << 15;
   }
   return table;

@@ -16,6 +16,7 @@ PackedReferences::PackedReferences(const Layout& layout) : file_(layout.path), m
   bases_ = {part(layout.bases), values_in<OddRun>(part(layout.odd_runs))};
   sizes_ = values_in<std::uint32_t>(part(layout.sizes));
   model_ = part(layout.model);
+  file_.prefer_huge_pages(model_);
 }
 
 std::size_t PackedReferences::first_segment(std::uint64_t reference) const {

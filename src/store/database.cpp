@@ -1,5 +1,7 @@
 #include "ncdseq/store/database.hpp"
 
+#include <fcntl.h>
+
 #include "ncdseq/store/header.hpp"
 #include "ncdseq/support/sealed_file.hpp"
 
@@ -34,9 +36,13 @@ reference::Layout find_layout(const H5File& file, const std::string& path, std::
 /// HDF5 does not checksum the arrays that are mapped.
 std::string checksum_of(const reference::Layout& layout) {
   const MappedFile file(layout.path);
+  const auto bytes_in = [&](Range part) {
+    return file.bytes().substr(std::min(part.begin, file.bytes().size()), part.size());
+  };
+  file.prefer_huge_pages(bytes_in(layout.model));  // This is what first reads it.
   std::uint64_t sum = 0;
   for (const Range part : {layout.stamp, layout.bases, layout.odd_runs, layout.sizes, layout.model}) {
-    sum = hash_pair(sum, file.checksum(file.bytes().substr(std::min(part.begin, file.bytes().size()), part.size())));
+    sum = hash_pair(sum, file.checksum(bytes_in(part)));
   }
   return fmt::format("{:016x}", sum);
 }
@@ -142,6 +148,8 @@ void complete_database(Database& draft, const std::vector<Range>& ranges,
     (distance::learns_model(draft.method) ? write_model : write_sizes)(file, ranges, description_paths);
     file.close();
   }
+  // Writing cached the model in small pages. Its checksum reads it back in huge ones.
+  if (distance::learns_model(draft.method)) File(draft.layout.path, O_RDONLY).drop_from_cache();
   H5File file(draft.layout.path, H5File::Access::kUpdate);
   draft.layout = find_layout(file, draft.layout.path, draft.layout.digest);
   file.set_attributes("packed", {{"checksum", checksum_of(draft.layout)}});

@@ -79,6 +79,11 @@ void File::sync() {
   if (::fsync(descriptor_) != 0 && errno != EINVAL) throw_system_error("cannot write " + path_);
 }
 
+void File::drop_from_cache() {
+  sync();
+  ::posix_fadvise(descriptor_, 0, 0, POSIX_FADV_DONTNEED);
+}
+
 std::uint64_t File::size() const {
   struct stat status {};
   if (::fstat(descriptor_, &status) != 0) throw_system_error("cannot read " + path_);
@@ -100,14 +105,18 @@ MappedFile::~MappedFile() {
   if (!bytes_.empty()) ::munmap(const_cast<char*>(bytes_.data()), bytes_.size());
 }
 
-void MappedFile::release(std::string_view part) const {
+void MappedFile::release(std::string_view part) const { advise(part, MADV_DONTNEED); }
+
+void MappedFile::prefer_huge_pages(std::string_view part) const { advise(part, MADV_HUGEPAGE); }
+
+void MappedFile::advise(std::string_view part, int advice) const {
   if (part.empty()) return;
   // A fault maps the pages around it too, up to a huge page.
   constexpr std::size_t kReach = 2 << 20;
   const std::size_t offset = part.data() - bytes_.data();
   const std::size_t begin = offset / kReach * kReach;
   const std::size_t end = std::min(bytes_.size(), ((offset + part.size()) / kReach + 1) * kReach);
-  ::madvise(const_cast<char*>(bytes_.data()) + begin, end - begin, MADV_DONTNEED);
+  ::madvise(const_cast<char*>(bytes_.data()) + begin, end - begin, advice);
 }
 
 std::uint64_t MappedFile::checksum(std::string_view part) const {

@@ -2,6 +2,7 @@
 
 // Sums over references, kept in integers so that the order of their terms cannot matter.
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
@@ -35,30 +36,27 @@ class Mean {
 };
 
 /// A sum of weights 2^-x, where x spans thousands. Terms are summed in bins by their binary exponent, and no bin
-/// carries into another. Only the three heaviest are kept: which they are does not depend on the order of the terms
-/// either.
+/// carries into another. Only the two heaviest are kept: which they are does not depend on the order of the terms
+/// either. A query has one for each set of labels, so it is small; it holds 16 million terms of the greatest weight.
 class WeightSum {
  public:
   void add(double x) {
     const std::int64_t steps = std::llrint(x * kStepsPerBit);
     const std::int64_t exponent = steps >> kStepBits;
-    add_to_bin(exponent >> kBinShift, kMantissas[steps & (kStepsPerBit - 1)] >> (exponent & (kBinBits - 1)));
+    add_bins(exponent >> kBinShift, kMantissas[steps & (kStepsPerBit - 1)] >> (exponent & (kBinBits - 1)), 0);
   }
-  void merge(const WeightSum& other) {
-    if (empty()) return void(*this = other);
-    for (int i = 0; i < kBins && !other.empty(); ++i) add_to_bin(other.first_bin_ + i, other.sums_[i]);
-  }
+  void merge(const WeightSum& other) { add_bins(other.scale(), other.first_ >> kTagBits, other.second_ >> kTagBits); }
 
-  [[nodiscard]] bool empty() const { return first_bin_ == kNoBin; }
-  /// The lower, the heavier. The least among some sums is a scale at which their values can be compared.
-  [[nodiscard]] std::int64_t scale() const { return first_bin_; }
+  [[nodiscard]] bool empty() const { return first_ == 0; }
+  /// The heaviest bin: the lower, the heavier. The least among some sums is a scale at which they can be compared.
+  [[nodiscard]] std::int64_t scale() const {
+    return kNoBin - static_cast<std::int64_t>((first_ & kTagMask) << kTagBits | (second_ & kTagMask));
+  }
+  /// The sum, times 2^(25 + 16 * scale).
   [[nodiscard]] double value_at(std::int64_t scale) const {
     constexpr std::int64_t kBinsInDouble = 60;
-    if (first_bin_ - scale > kBinsInDouble) return 0;
-    const auto factor = std::bit_cast<double>((1023 - kBinBits * (first_bin_ - scale)) << 52);
-    return (static_cast<double>(sums_[0]) + static_cast<double>(sums_[1]) * 0x1p-16 +
-            static_cast<double>(sums_[2]) * 0x1p-32) *
-           factor;
+    const auto factor = std::bit_cast<double>((1023 - kBinBits * std::min(this->scale() - scale, kBinsInDouble)) << 52);
+    return (static_cast<double>(first_ >> kTagBits) + static_cast<double>(second_ >> kTagBits) * 0x1p-16) * factor;
   }
 
  private:
@@ -66,22 +64,28 @@ class WeightSum {
   static constexpr int kStepsPerBit = 1 << kStepBits;
   static constexpr int kBinShift = 4;
   static constexpr int kBinBits = 1 << kBinShift;
-  static constexpr int kBins = 3;
-  static constexpr std::int64_t kNoBin = INT64_MAX / 2;
-  /// 2^(31 - step / kStepsPerBit), to 16 bits, so that a bin's shifts lose nothing.
+  static constexpr int kTagBits = 14;
+  static constexpr std::uint64_t kTagMask = (1 << kTagBits) - 1;
+  static constexpr std::int64_t kNoBin = 1 << (2 * kTagBits - 1);
+  /// 2^(25 - step / kStepsPerBit), to 10 bits, so that a bin's shifts lose nothing.
   static const std::array<std::uint32_t, kStepsPerBit> kMantissas;
 
-  void add_to_bin(std::int64_t bin, std::uint64_t amount) {
-    if (bin < first_bin_) {
-      const std::int64_t shift = first_bin_ - bin;
-      sums_ = {0, shift == 1 ? sums_[0] : 0, shift <= 2 ? sums_[2 - shift] : 0};
-      first_bin_ = bin;
-    }
-    if (bin - first_bin_ < kBins) sums_[bin - first_bin_] += amount;
+  void add_bins(std::int64_t bin, std::uint64_t first, std::uint64_t second) {
+    const std::int64_t own = scale();
+    const std::int64_t heaviest = std::min(own, bin);
+    const auto in_first = [&](std::int64_t at, std::uint64_t a) { return at == heaviest ? a : 0; };
+    const auto in_second = [&](std::int64_t at, std::uint64_t a, std::uint64_t b) {
+      return at == heaviest ? b : at == heaviest + 1 ? a : 0;
+    };
+    const auto tag = static_cast<std::uint64_t>(kNoBin - heaviest);
+    second_ = (in_second(own, first_ >> kTagBits, second_ >> kTagBits) + in_second(bin, first, second)) << kTagBits |
+              (tag & kTagMask);
+    first_ = (in_first(own, first_ >> kTagBits) + in_first(bin, first)) << kTagBits | tag >> kTagBits;
   }
 
-  std::int64_t first_bin_ = kNoBin;
-  std::array<std::uint64_t, kBins> sums_{};
+  // Each bin's sum, above half of the bits of kNoBin less the heaviest bin.
+  std::uint64_t first_ = 0;
+  std::uint64_t second_ = 0;
 };
 
 /// A cell's sums for each view and owner, at `[view * owners + owner]`. Either kind may be left out.

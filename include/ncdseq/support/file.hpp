@@ -22,6 +22,7 @@ class File {
   /// Cuts the file to `size` and writes on from there.
   void truncate(std::uint64_t size);
   void sync();
+  void drop_from_cache();
   [[nodiscard]] std::uint64_t size() const;
   [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] const std::string& path() const { return path_; }
@@ -42,10 +43,14 @@ class MappedFile {
   [[nodiscard]] std::string_view bytes() const { return bytes_; }
   /// Takes the pages of `part` out of this process's resident memory. They stay readable.
   void release(std::string_view part) const;
+  /// Asks that what is read of `part` from disk be cached in huge pages, which makes random access to it much cheaper.
+  void prefer_huge_pages(std::string_view part) const;
   /// The checksum of `part`, read without keeping it resident.
   [[nodiscard]] std::uint64_t checksum(std::string_view part) const;
 
  private:
+  void advise(std::string_view part, int advice) const;
+
   std::string_view bytes_;
 };
 
