@@ -1,6 +1,8 @@
 #include "distance/dna_scorer.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 
 #include "ncdseq/distance/compressor.hpp"
 #include "ncdseq/support/text.hpp"
@@ -51,13 +53,20 @@ void DnaScorer::score(std::span<const QueryText> queries, Scores& scores) {
     for (auto reference = std::max(part.references.begin, loaded_.begin); reference < end; ++reference) {
       const std::size_t from = (reference - part.references.begin) * mates_.size();
       const std::size_t to = (reference - loaded_.begin) * queries.size();
-      for (std::size_t query = 0; query < queries.size(); ++query) {
-        std::int64_t length = 0;
-        for (std::size_t mate = first_mate[query]; mate < first_mate[query + 1]; ++mate)
-          length += code_lengths_[from + mate];
-        scores.distances[to + query] = static_cast<double>(length) / plain_lengths[query];
-        scores.reversed[to + query] = reversed_[from + first_mate[query]];
+      const std::int64_t* lengths = &code_lengths_[from];
+      const std::uint8_t* reversed = &reversed_[from];
+      double* distances = &scores.distances[to];
+      std::uint8_t* strands = &scores.reversed[to];
+      if (mates_.size() == queries.size()) {  // Single reads, in loops that vectorise.
+        std::copy_n(lengths, queries.size(), distances);
+        std::copy_n(reversed, queries.size(), strands);
+      } else {
+        for (std::size_t query = 0; query < queries.size(); ++query) {
+          distances[query] = std::accumulate(lengths + first_mate[query], lengths + first_mate[query + 1], 0.0);
+          strands[query] = reversed[first_mate[query]];
+        }
       }
+      std::transform(distances, distances + queries.size(), plain_lengths.begin(), distances, std::divides());
     }
   }
 }

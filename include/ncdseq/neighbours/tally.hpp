@@ -72,15 +72,14 @@ class WeightSum {
 
   void add_bins(std::int64_t bin, std::uint64_t first, std::uint64_t second) {
     const std::int64_t own = scale();
-    const std::int64_t heaviest = std::min(own, bin);
-    const auto in_first = [&](std::int64_t at, std::uint64_t a) { return at == heaviest ? a : 0; };
-    const auto in_second = [&](std::int64_t at, std::uint64_t a, std::uint64_t b) {
-      return at == heaviest ? b : at == heaviest + 1 ? a : 0;
-    };
-    const auto tag = static_cast<std::uint64_t>(kNoBin - heaviest);
-    second_ = (in_second(own, first_ >> kTagBits, second_ >> kTagBits) + in_second(bin, first, second)) << kTagBits |
-              (tag & kTagMask);
-    first_ = (in_first(own, first_ >> kTagBits) + in_first(bin, first)) << kTagBits | tag >> kTagBits;
+    if (own <= bin) {
+      first_ += (bin == own ? first : 0) << kTagBits;
+      second_ += (bin == own ? second : bin == own + 1 ? first : 0) << kTagBits;
+      return;
+    }
+    const auto tag = static_cast<std::uint64_t>(kNoBin - bin);
+    second_ = (second + (own == bin + 1 ? first_ >> kTagBits : 0)) << kTagBits | (tag & kTagMask);
+    first_ = first << kTagBits | tag >> kTagBits;
   }
 
   // Each bin's sum, above half of the bits of kNoBin less the heaviest bin.
