@@ -59,7 +59,7 @@ def many_reads(data: Path, scratch: Path) -> None:
         done = run(*TWO_RANKS, *job(data, scratch, reads))
         checks.check(
             f"{reads:,} reads by 10,000 fragments, two ranks",
-            f"{done.megabytes:.0f} MB a rank, {done.seconds:.0f} s",
+            f"{done.megabytes:.0f} MB a rank",
             "300 MB",
             done.megabytes < 300,
         )
