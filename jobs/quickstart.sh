@@ -14,5 +14,5 @@ fi
 
 say "classifying 16S genes of known origin (examples/truth.tsv) into build/example.h5"
 "${launcher[@]}" build/ncdseq classify -r examples/references.fa.gz --labels examples/labels.tsv \
-  -q examples/queries.fa -o build/example.h5 --force
+  --compressor gzip -q examples/queries.fa -o build/example.h5 --force
 build/ncdseq export build/example.h5 --format calls

@@ -1,5 +1,6 @@
 """Whatever happens to a run, the same command finishes it with the same result."""
 
+import fcntl
 import os
 import random
 import resource
@@ -7,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import h5py
 import pytest
@@ -102,6 +104,34 @@ def test_a_changed_input_or_setting_is_named(tmp_path, long_run, output):
     assert "reads.fa has changed" in refused(*job)
     ncdseq(*job, "--force")
     assert len(export(output)) == 10
+
+
+@pytest.mark.parametrize("ranks", [None, 2])
+@pytest.mark.parametrize("role, how", [("query", "renamed"), ("query", "written"), ("database", "emptied")])
+def test_an_input_that_changes_during_the_run_is_named(tmp_path, long_run, output, role, how, ranks):
+    sound = {"query": long_run.community.queries, "database": long_run.database}
+    paths = {name: Path(shutil.copy(path, tmp_path)) for name, path in sound.items()}
+    job = ("classify", "--db", paths["database"], "-q", paths["query"], "--rule", "average", "-o", output)
+    running = Running(output.with_suffix(".log"), *job, "--checkpoint-seconds", 0.05, "--threads", 1, ranks=ranks)
+    journal = workspace_of(output) / "scoring.journal"
+    assert running.wait_for(lambda: journal.exists() and journal.stat().st_size > 0)
+    other = b"" if how == "emptied" else paths[role].read_bytes().replace(b"AC", b"CA")
+    if how == "renamed":
+        paths[role].unlink()
+    paths[role].write_bytes(other)
+    assert running.process.wait() == 2, running.log()
+    assert f"{paths[role]}: the {role} file was changed" in running.log() and not output.exists()
+    shutil.copy(sound[role], paths[role])
+    assert resumed_percent(ncdseq(*job).stderr) > 0
+    assert answers(output) == long_run.expected
+
+
+def test_the_lock_is_one_that_other_nodes_see(long_run, output):
+    running = Running(output.with_suffix(".log"), *long_run.job(output))
+    assert running.wait_for(lambda: "core-hours" in running.log())
+    with open(workspace_of(output) / "lock", "w") as lock, pytest.raises(BlockingIOError):
+        fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    running.kill()
 
 
 def test_a_finished_run_leaves_anothers_progress_alone(long_run, output):

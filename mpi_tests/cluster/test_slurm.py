@@ -71,6 +71,15 @@ def test_a_hybrid_run_requeues_itself(tmp_path, slurm, long_run, launcher):
     assert answers(output) == long_run.expected
 
 
+def test_a_job_submitted_from_an_interactive_shell_is_one_run(tmp_path, slurm, community, database):
+    options = ("--db", database, "-q", community.queries, "-o", tmp_path / "r.h5")
+    submit = ("sbatch", "--parsable", "--ntasks-per-node=2", ROOT / "jobs" / "classify.slurm", *options)
+    job = slurm(*submit, cwd=tmp_path, SLURM_PTY_PORT="40000")
+    drain(slurm)
+    assert "Restarts=0" in slurm("scontrol", "show", "job", job)
+    assert "2 ranks" in (tmp_path / f"slurm-{job}.out").read_text() and (tmp_path / "r.h5").exists()
+
+
 def test_srun_without_mpi_is_refused(tmp_path, slurm, community, database):
     job = (NCDSEQ, "classify", "--db", database, "-q", community.queries, "-o", tmp_path / "r.h5")
     with pytest.raises(AssertionError, match="rank 0 of 1"):

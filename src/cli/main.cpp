@@ -1,11 +1,16 @@
 #include <malloc.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <atomic>
+#include <csignal>
 
 #include "cli/console.hpp"
 #include "cli/help.hpp"
 #include "ncdseq/cluster/stop.hpp"
 #include "ncdseq/support/text.hpp"
+#include "ncdseq/support/watch.hpp"
 #include "ncdseq/workflow/run.hpp"
 
 namespace ncdseq::cli {
@@ -51,6 +56,26 @@ void dispatch(const std::vector<std::string>& words, cluster::Farm& farm, Consol
   command.run(arguments, farm);
 }
 
+/// A database that is written over in place faults in the threads that read it, where nothing can be thrown.
+void blame_faults_on_changed_files() {
+  static std::array<struct sigaction, NSIG> earlier;
+  struct sigaction action {};
+  action.sa_handler = [](int signal) {
+    const char* message = MappingWatch::explain_fault();
+    if (message == nullptr) {
+      sigaction(signal, &earlier[signal], nullptr);
+      raise(signal);
+      return;
+    }
+    static std::atomic_flag reported;
+    while (reported.test_and_set()) pause();
+    for (const char* text : {"ncdseq: error: ", message, "\n"})
+      std::ignore = write(STDERR_FILENO, text, std::strlen(text));
+    _exit(kBadInput);
+  };
+  for (const int signal : {SIGBUS, SIGSEGV, SIGFPE, SIGABRT}) sigaction(signal, &action, &earlier[signal]);
+}
+
 int run(const std::vector<std::string>& words) {
   // Each batch frees and allocates the same evidence again. Handing it back to the kernel in between costs a fault a
   // page.
@@ -58,6 +83,7 @@ int run(const std::vector<std::string>& words) {
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
   mallopt(M_TOP_PAD, 64 << 20);  // The size of a thread's heap, which is otherwise unmapped whenever it is empty.
   cluster::catch_stop_signals();
+  blame_faults_on_changed_files();
   Console console;
   // They outlive the catch, so that the message comes before the ranks are dismissed. Rank 0 alone carries the status.
   std::optional<cluster::Communicator> communicator;

@@ -51,7 +51,7 @@ std::vector<Option> labelled_reference_options() {
 OptionGroup reference_group(bool with_database) {
   OptionGroup group{"References", labelled_reference_options()};
   group.options.insert(group.options.end(),
-                       {{"compressor", "NAME", "gzip (default), bzip2, lzma or dna"},
+                       {{"compressor", "NAME", "auto (default: dna for genomes, else gzip), gzip, bzip2, lzma or dna"},
                         {"sampling", "MODE", "auto (default), whole, fragments, proportional or balanced"},
                         {"fragment-length", "N", "bases in a fragment (default 126; under auto, the median query)"},
                         {"fraction", "F", "proportional: the share of each genome's fragments (default 1/1500)"},
@@ -112,8 +112,8 @@ workflow::ReferenceOptions reference_options(const Arguments& arguments) {
   options.manifest = arguments.text("manifest");
   options.skip_unlabelled = arguments.is_on("skip-unlabelled");
   options.sampling = sampling_of(arguments);
-  options.method = distance::parse_method(arguments.text("compressor", "gzip"));
-  if (distance::learns_model(options.method)) {
+  options.method = distance::parse_method_or_auto(arguments.text("compressor", "auto"));
+  if (options.method && distance::learns_model(*options.method)) {
     const bool samples = options.sampling.mode != Mode::kAuto && options.sampling.mode != Mode::kWhole;
     if (samples || arguments.has("fragment-length"))
       refuse("--compressor dna uses whole genomes: leave out the sampling options");
@@ -123,6 +123,7 @@ workflow::ReferenceOptions reference_options(const Arguments& arguments) {
     if (arguments.has(name)) options.stated.insert(name);
   }
   if (arguments.has("subsample")) options.stated.erase("seed");
+  if (!options.method) options.stated.erase("compressor");
   if (arguments.has("fraction") || arguments.has("per-class")) options.stated.insert("sampling");
   for (const char* name : {"reference", "labels", "taxonomy", "manifest"}) {
     if (arguments.has("db") && arguments.has(name))

@@ -16,12 +16,14 @@ Launch detect_launch() {
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
     if (const auto tasks = number_in_environment(name)) return {true, *tasks, true};
   }
-  // A batch script has SLURM_NTASKS too, and so has the shell of `srun --pty`, though each is one process.
-  if (is_set("SLURM_PTY_PORT")) return {};
-  auto tasks = number_in_environment("SLURM_STEP_NUM_TASKS");
-  const auto task = number_in_environment("SLURM_PROCID").value_or(0);
-  if (!tasks && task > 0) tasks = number_in_environment("SLURM_NTASKS").value_or(task + 1);
   const bool can_connect = is_set("PMIX_RANK") || is_set("PMI_RANK");
+  const auto task = number_in_environment("SLURM_PROCID").value_or(0);
+  // The shell of `srun --pty` is one process, whatever its step's size. But jobs submitted from that shell inherit its
+  // variables, so they count only where PMI's say nothing.
+  if (is_set("SLURM_PTY_PORT") && !can_connect && task == 0) return {};
+  // A batch script has SLURM_NTASKS too, though it is one process.
+  auto tasks = number_in_environment("SLURM_STEP_NUM_TASKS");
+  if (!tasks && task > 0) tasks = number_in_environment("SLURM_NTASKS").value_or(task + 1);
   if (!tasks && !can_connect) return {};
   return {true, tasks.value_or(0), can_connect};
 }

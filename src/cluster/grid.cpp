@@ -59,6 +59,7 @@ class GridSchedule final : public Schedule {
   }
 
   void finished(std::uint64_t id, std::string_view result, double thread_seconds) override {
+    if (plan_.inputs != nullptr) plan_.inputs->require_unchanged();
     const auto [batch, strip, references] = tiles_.extract(id).mapped();
     batch->batch.merge(result, strip->pieces);
     batch->has_evidence = unsaved_ = true;

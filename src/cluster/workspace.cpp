@@ -1,7 +1,6 @@
 #include "ncdseq/cluster/workspace.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 
 #include <cerrno>
@@ -57,9 +56,12 @@ void Workspace::lock() {
       refuse("{}: this folder is in the way: ncdseq did not make it", folder_);
     }
     const File& file = lock_.emplace(path(kLockName), O_RDWR | O_CREAT);
-    if (flock(file.descriptor(), LOCK_EX | LOCK_NB) == 0) {
+    // flock would be local to a node on GPFS.
+    struct flock whole_file {};
+    whole_file.l_type = F_WRLCK;
+    if (fcntl(file.descriptor(), F_SETLK, &whole_file) == 0) {
       if (is_still_linked(file)) return;
-    } else if (errno != EWOULDBLOCK) {
+    } else if (errno != EAGAIN && errno != EACCES) {
       return log::warning("{}: this file system has no locks, so start only one job for this output", folder_);
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(100));

@@ -17,6 +17,14 @@ std::unique_ptr<Compressor> make_compressor(Method method) {
 
 Method parse_method(std::string_view name) { return static_cast<Method>(choose("--compressor", name, kMethodNames)); }
 
+std::optional<Method> parse_method_or_auto(std::string_view name) {
+  std::vector<std::string_view> names(kMethodNames.begin(), kMethodNames.end());
+  names.emplace_back("auto");
+  const std::size_t place = choose("--compressor", name, names);
+  if (place == kMethodNames.size()) return std::nullopt;
+  return static_cast<Method>(place);
+}
+
 std::unique_ptr<TileScorer> make_scorer(const reference::PackedReferences& references, const Scoring& scoring) {
   if (learns_model(scoring.method)) return std::make_unique<DnaScorer>(references, scoring);
   return std::make_unique<NcdScorer>(make_compressor(scoring.method), references, scoring);

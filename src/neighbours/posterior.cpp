@@ -4,19 +4,14 @@
 #include <set>
 
 namespace ncdseq::neighbours {
-namespace {
-
-std::size_t top_ranks(const labels::Labels& labels) { return std::min<std::size_t>(2, labels.lineage_depth); }
-
-}  // namespace
 
 // Among genomes each top-level class is as likely as any other, however many it has. Among genes each reference is.
-Posterior::Posterior(const reference::Catalogue& catalogue) : catalogue_(catalogue) {
+Posterior::Posterior(const reference::Catalogue& catalogue) : catalogue_(catalogue), top_ranks_(catalogue.top_ranks()) {
   constexpr std::size_t kMostTopClasses = 16;
   const labels::Labels& labels = catalogue.labels;
   std::set<labels::TaxonId> top_taxa;
   for (const auto& record : catalogue.records) {
-    for (const labels::TaxonId taxon : labels.row(record.label_row).first(top_ranks(labels))) top_taxa.insert(taxon);
+    for (const std::size_t rank : top_ranks_) top_taxa.insert(labels.row(record.label_row)[rank]);
   }
   top_taxa_.assign(top_taxa.begin(), top_taxa.end());
   taxon_weights_.resize(labels.taxa.size() + 1);
@@ -72,9 +67,8 @@ void Posterior::weigh_cells(const Evidence& evidence, std::size_t place) {
 
 void Posterior::sum_top_ranks() {
   for (const labels::TaxonId taxon : top_taxa_) taxon_weights_[taxon + 1] = 0;
-  const std::size_t ranks = top_ranks(catalogue_.labels);
   for (const auto [row, weight] : voters_) {
-    for (std::size_t rank = 0; rank < ranks; ++rank) taxon_weights_[row[rank] + 1] += weight;
+    for (const std::size_t rank : top_ranks_) taxon_weights_[row[rank] + 1] += weight;
   }
   taxon_weights_[labels::kNone + 1] = 0;
 }
@@ -89,12 +83,12 @@ void Posterior::top_shares(std::vector<float>& shares) const {
 // phylum.
 labels::TaxonId Posterior::top_class() const {
   constexpr double kSecondRankWorth = 2;
-  const std::size_t ranks = top_ranks(catalogue_.labels);
   labels::TaxonId best = labels::kNone;
-  if (ranks == 0) return best;
+  if (top_ranks_.empty()) return best;
   double most = -1;
   for (const auto& [row, weight] : voters_) {
-    const double worth = taxon_weights_[row[0] + 1] + (ranks > 1 ? kSecondRankWorth * taxon_weights_[row[1] + 1] : 0);
+    const double worth = taxon_weights_[row[0] + 1] +
+                         (top_ranks_.size() > 1 ? kSecondRankWorth * taxon_weights_[row[top_ranks_[1]] + 1] : 0);
     if (worth > most) most = worth, best = row[0];
   }
   return best;

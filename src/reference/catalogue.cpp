@@ -24,6 +24,15 @@ bool Catalogue::holds_genes() const {
 
 std::optional<std::size_t> Catalogue::class_column() const { return labels.find_column(sampling.rank); }
 
+std::vector<std::size_t> Catalogue::top_ranks() const {
+  std::vector<std::size_t> columns;
+  for (std::size_t column = 0; column < labels.lineage_depth && columns.size() < 2; ++column) {
+    // Only viruses have realms, which would weigh them apart from all else.
+    if (column == 0 || labels.columns[column] != "realm") columns.push_back(column);
+  }
+  return columns;
+}
+
 std::vector<labels::TaxonId> Catalogue::classes() const {
   std::vector<labels::TaxonId> taxa(records.size(), labels::kNone);
   if (const auto column = class_column()) {

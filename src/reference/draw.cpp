@@ -13,18 +13,9 @@ namespace {
 constexpr std::uint64_t kMaxAutoFragments = 100'000;
 constexpr std::uint64_t kMaxAutoLength = 16'000;
 
-std::uint64_t n50(const std::vector<Record>& records) {
-  std::vector<std::uint64_t> lengths(records.size());
-  std::transform(records.begin(), records.end(), lengths.begin(), [](const Record& record) { return record.length; });
-  std::sort(lengths.rbegin(), lengths.rend());
-  const std::uint64_t total = std::accumulate(lengths.begin(), lengths.end(), std::uint64_t{0});
-  std::uint64_t reached = 0;
-  return *std::find_if(lengths.begin(), lengths.end(), [&](auto length) { return 2 * (reached += length) >= total; });
-}
-
 void choose_mode(const Stock& stock, Sampling& sampling, std::optional<std::uint64_t> median) {
   const std::uint64_t typical = n50(stock.catalogue.records);
-  if (median ? typical <= 4 * *median : typical < kWholeBelowBases) {
+  if (suits_whole_records(typical, median)) {
     sampling.mode = Mode::kWhole;
     return log::note("sampling: whole records, as their N50 of {} bases is near the queries' length",
                      with_commas(typical));
@@ -155,6 +146,20 @@ std::vector<Pick> all_fragments(const Stock& stock, std::uint32_t length) {
     add_until(supply.span.end);
   }
   return picks;
+}
+
+std::uint64_t n50(const std::vector<Record>& records) {
+  if (records.empty()) return 0;
+  std::vector<std::uint64_t> lengths(records.size());
+  std::transform(records.begin(), records.end(), lengths.begin(), [](const Record& record) { return record.length; });
+  std::sort(lengths.rbegin(), lengths.rend());
+  const std::uint64_t total = std::accumulate(lengths.begin(), lengths.end(), std::uint64_t{0});
+  std::uint64_t reached = 0;
+  return *std::find_if(lengths.begin(), lengths.end(), [&](auto length) { return 2 * (reached += length) >= total; });
+}
+
+bool suits_whole_records(std::uint64_t n50, std::optional<std::uint64_t> median_query_length) {
+  return median_query_length ? n50 <= 4 * *median_query_length : n50 < kWholeBelowBases;
 }
 
 Draw draw_references(const Stock& stock, const Sampling& asked, std::optional<std::uint64_t> median_query_length) {

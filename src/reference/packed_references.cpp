@@ -4,7 +4,8 @@
 
 namespace ncdseq::reference {
 
-PackedReferences::PackedReferences(const Layout& layout) : file_(layout.path), model_parts_(layout.model_parts) {
+PackedReferences::PackedReferences(const Layout& layout)
+    : watch_("database", layout.path), file_(layout.path), model_parts_(layout.model_parts) {
   const auto part = [&](Range bytes) {
     if (bytes.end > file_.bytes().size()) refuse("{}: the database is truncated", layout.path);
     return file_.bytes().substr(bytes.begin, bytes.size());

@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "ncdseq/reference/scan.hpp"
 #include "ncdseq/support/log.hpp"
@@ -41,7 +42,6 @@ class StockTaker {
   void report_unlabelled(const Examples& unlabelled, std::size_t records) const;
   void order_files();
   void number_genomes_and_labels();
-  void gather_genomes();
 
   const StockOptions& options_;
   Stock stock_;
@@ -176,18 +176,10 @@ void StockTaker::number_genomes_and_labels() {
   stock_.catalogue.labels.from_ids = from_ids_;
 }
 
-void StockTaker::gather_genomes() {
-  std::stable_sort(entries_.begin(), entries_.end(), [](const Entry& a, const Entry& b) {
-    return std::tie(a.record.genome, a.record.label_row) < std::tie(b.record.genome, b.record.label_row);
-  });
-}
-
 Stock StockTaker::finish() && {
   if (entries_.empty()) refuse("the reference files hold no usable sequence");
   order_files();
   number_genomes_and_labels();
-  stock_.catalogue.joins_genomes = options_.join_genomes;
-  if (options_.join_genomes) gather_genomes();
   auto& records = stock_.catalogue.records;
   for (Entry& entry : entries_) {
     for (const Supply& supply : entry.supplies) stock_.supplies.emplace_back(supply).record = records.size();
@@ -197,6 +189,22 @@ Stock StockTaker::finish() && {
 }
 
 }  // namespace
+
+void join_genomes(Stock& stock) {
+  stock.catalogue.joins_genomes = true;
+  const std::vector<Record> records = std::exchange(stock.catalogue.records, {});
+  std::vector<std::uint32_t> order(records.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {},
+                           [&](std::uint32_t i) { return std::pair(records[i].genome, records[i].label_row); });
+  std::vector<std::uint32_t> new_place(records.size());
+  for (const std::uint32_t old_place : order) {
+    new_place[old_place] = stock.catalogue.records.size();
+    stock.catalogue.records.push_back(records[old_place]);
+  }
+  for (Supply& supply : stock.supplies) supply.record = new_place[supply.record];
+  std::ranges::stable_sort(stock.supplies, {}, &Supply::record);
+}
 
 Stock take_stock(const std::vector<ScannedFile>& files, const StockOptions& options, const EarlierDatabase* earlier) {
   StockTaker taker(options);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "store/columns.hpp"
+
 namespace ncdseq::store {
 namespace {
 
@@ -45,6 +47,10 @@ ResultWriter::ResultWriter(const std::string& path, const std::string& draft_fol
     }
   };
   if (!shape.top_classes.empty()) file_.write("calls/top_class", shape.top_classes);
+  if (!shape.accuracies.empty()) {
+    write_column(file_, "calibration/accuracy", shape.accuracies, &neighbours::Accuracy::right);
+    write_column(file_, "calibration/chance", shape.accuracies, &neighbours::Accuracy::chance);
+  }
   for_each_table(shape, catalogue.labels.columns.size(), {}, create);
 }
 
@@ -71,6 +77,11 @@ ResultReader::ResultReader(const std::string& path) : file_(path, H5File::Access
   shape_ = {ids.rows(), file_.open("hits/reference").width(), ids.value_bytes(), {}};
   if (file_.has("calls/top_class")) shape_.top_classes = file_.read<labels::TaxonId>("calls/top_class");
   if (file_.has("queries/embedding")) shape_.embedding_width = file_.open("queries/embedding").width();
+  if (file_.has("calibration")) {
+    read_column(file_, "calibration/accuracy", shape_.accuracies, &neighbours::Accuracy::right);
+    read_column(file_, "calibration/chance", shape_.accuracies, &neighbours::Accuracy::chance);
+    file_.require(shape_.accuracies.size() == catalogue_.labels.columns.size());
+  }
   file_.require(all_within(shape_.top_classes, 0, catalogue_.labels.taxa.size()));
 }
 

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <filesystem>
 #include <random>
+#include <tuple>
 
 #include "ncdseq/support/error.hpp"
 #include "ncdseq/support/hash.hpp"
@@ -142,7 +143,13 @@ Draft::~Draft() { ::unlink(path_.c_str()); }
 void Draft::publish() { ncdseq::publish(path_, destination_); }
 
 void publish(const std::string& path, const std::string& destination) {
-  File(path, O_WRONLY).sync();
+  File finished(path, O_WRONLY);
+  if (struct stat replaced{}; ::stat(destination.c_str(), &replaced) == 0) {
+    // Only a member may hand a file to a group, and some file systems keep no modes.
+    std::ignore = ::fchown(finished.descriptor(), -1, replaced.st_gid);
+    ::fchmod(finished.descriptor(), replaced.st_mode & ALLPERMS);
+  }
+  finished.sync();
   if (::rename(path.c_str(), destination.c_str()) != 0) throw_system_error("cannot write " + destination);
   File(folder_of(destination), O_RDONLY).sync();
 }

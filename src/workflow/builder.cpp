@@ -8,6 +8,7 @@
 #include "ncdseq/support/sealed_file.hpp"
 #include "ncdseq/support/text.hpp"
 #include "ncdseq/workflow/build.hpp"
+#include "ncdseq/workflow/compressor_choice.hpp"
 #include "ncdseq/workflow/plan.hpp"
 
 namespace ncdseq::workflow {
@@ -54,6 +55,7 @@ Builder::Builder(cluster::Farm& farm, Run& run, const ReferenceOptions& options,
   }
   Examples repeated;
   for (const auto& path : sequence::find_sequence_files(options.paths)) {
+    if (!is_stream(path)) watch_.add("reference", path);
     const auto [source, checksum] = run.read_input(path);
     if (!known.emplace(base_name(path), checksum).second) {
       repeated.add(path);
@@ -70,27 +72,58 @@ Builder::Builder(cluster::Farm& farm, Run& run, const ReferenceOptions& options,
   if (repeated.count() > 0)
     log::note("{} reference files are there already and count once: {}", repeated.count(), repeated.list());
 
-  if (!options.labels.empty()) label_sources_.table = run.add_input("labels", options.labels);
-  if (!options.manifest.empty()) manifest_ = run.add_input("manifest", options.manifest);
+  const auto add_input = [&](const std::string& role, const std::string& path) {
+    if (!is_stream(path)) watch_.add(role, path);
+    return run.add_input(role, path);
+  };
+  if (!options.labels.empty()) label_sources_.table = add_input("labels", options.labels);
+  if (!options.manifest.empty()) manifest_ = add_input("manifest", options.manifest);
   if (options.taxonomy.empty()) return;
   for (const auto& file : labels::Taxonomy::files(options.taxonomy))
-    label_sources_.taxonomy = run.add_input("taxonomy", file);
+    label_sources_.taxonomy = add_input("taxonomy", file);
   if (!is_stream(options.taxonomy)) label_sources_.taxonomy = options.taxonomy;
 }
 
-const reference::Stock& Builder::stock() {
-  if (stock_) return *stock_;
+reference::Stock Builder::read_references() {
   std::vector<Bytes> requests;
   for (std::size_t i = 0; i < files_.size(); ++i) {
     if (!is_sealed(files_[i].scan_path)) requests.push_back(pack(sources_[i]) + files_[i].scan_path);
   }
   note_resumed("reading references", requests.size(), files_.size());
   farm_.run_each(kScanService, {}, requests, "reading references");
-  const reference::StockOptions stock_options{label_sources_, options_.skip_unlabelled,
-                                              distance::learns_model(options_.method)};
-  if (earlier_ == nullptr) return stock_.emplace(reference::take_stock(files_, stock_options, nullptr));
+  const reference::StockOptions stock_options{label_sources_, options_.skip_unlabelled};
+  if (earlier_ == nullptr) return reference::take_stock(files_, stock_options, nullptr);
   const reference::EarlierDatabase earlier{earlier_->catalogue, earlier_->layout};
-  return stock_.emplace(reference::take_stock(files_, stock_options, &earlier));
+  return reference::take_stock(files_, stock_options, &earlier);
+}
+
+reference::Stock& Builder::stock() {
+  if (stock_) return *stock_;
+  // A scan goes by the checksum that its file had at the start.
+  const auto refuse_changed_files = [&] {
+    for (const auto& path : watch_.changed_paths()) {
+      for (const auto& file : files_) {
+        if (file.file.path == path) std::filesystem::remove(file.scan_path);
+      }
+    }
+    watch_.require_unchanged();
+  };
+  try {
+    stock_ = read_references();
+  } catch (const std::exception&) {
+    refuse_changed_files();
+    throw;
+  }
+  refuse_changed_files();
+  return *stock_;
+}
+
+distance::Method Builder::method(std::optional<std::uint64_t> median_query_length) {
+  if (method_) return *method_;
+  const auto [method, reason] = choose_compressor(options_, stock().catalogue, median_query_length);
+  if (!reason.empty()) log::note("compressor: {}, as {}", distance::name_of(method), reason);
+  if (distance::learns_model(method)) reference::join_genomes(stock());
+  return method_.emplace(method);
 }
 
 reference::Draw Builder::draw(const reference::Sampling& sampling, std::optional<std::uint64_t> median_query_length) {
@@ -102,7 +135,8 @@ reference::Draw Builder::draw(const reference::Sampling& sampling, std::optional
 }
 
 store::Database Builder::draft(const reference::Sampling& sampling, std::optional<std::uint64_t> median_query_length) {
-  const auto settings = earlier_ != nullptr ? earlier_->provenance.settings : settings_of(options_, sampling);
+  const distance::Method chosen = method(median_query_length);
+  const auto settings = earlier_ != nullptr ? earlier_->provenance.settings : settings_of(options_, sampling, chosen);
   const std::string path = run_.workspace().path(fmt::format("database-{:016x}.h5", hash_bytes(pack(settings))));
   if (std::filesystem::exists(path)) {
     try {
@@ -112,9 +146,10 @@ store::Database Builder::draft(const reference::Sampling& sampling, std::optiona
           path);  // An unfinished draft. A killed job's ranks may still map it, so it is not reused.
     }
   }
-  const reference::Draw drawn = draw(sampling, median_query_length);
-  return store::draft_database(path, run_.provenance(settings), options_.method, reference::Assembly(stock(), drawn),
-                               earlier_);
+  reference::Sampling asked = sampling;
+  if (stock().catalogue.joins_genomes) asked.mode = reference::Mode::kWhole;
+  const reference::Draw drawn = draw(asked, median_query_length);
+  return store::draft_database(path, run_.provenance(settings), chosen, reference::Assembly(stock(), drawn), earlier_);
 }
 
 void Builder::complete(store::Database& draft) {

@@ -13,7 +13,6 @@ namespace {
 using neighbours::Trial;
 using Trials = std::vector<std::vector<Trial>>;  // At [(copy * policies + policy) * columns + column].
 
-constexpr double kDecoyWeight = 0.6;
 /// Hides the last bits, in which maths libraries may differ.
 constexpr double kConfidenceSteps = 10'000;
 
@@ -54,7 +53,7 @@ class ProbeTrials final : public cluster::GridClient {
     for (std::size_t query = 0; query < batch.queries().size(); ++query) {
       const Probe& probe = probes_.probes()[first_query + query];
       for (std::size_t view = 0; view < (probe.decoy ? 1 : views); ++view) {
-        const auto weight = static_cast<float>(probe.decoy ? kDecoyWeight : probes_.view_weights()[view]);
+        const auto weight = static_cast<float>(probe.decoy ? ProbeSet::kDecoyWeight : probes_.view_weights()[view]);
         for (std::size_t set = 0; set < copies_ * callers_.size(); ++set) {
           const std::size_t first_view = set / callers_.size() * views;
           judge(callers_[set % callers_.size()].call(batch, query, first_view + view, cells_), probe, weight,
@@ -172,14 +171,18 @@ void Calibration::learn(cluster::Farm& farm, const cluster::Workspace& workspace
                         const cluster::GridPlan& plan, const std::set<QueryClass>& classes) {
   for (const QueryClass query_class : classes) {
     if (!needs(query_class)) continue;
+    const ProbeSet probes(database_, query_class);
     const auto fit = [&](const Trials& columns) {
+      const std::size_t width = database_.catalogue.labels.columns.size();
+      for (std::size_t first = 0; first < columns.size(); first += width)
+        accuracies_[query_class].push_back(
+            probes.accuracies(database_.catalogue, std::span(columns).subspan(first, width)));
       for (const auto& trials : columns) models_[query_class].emplace_back(trials);
     };
     if (const Trials* trials = kept(query_class, scoring.both_strands)) {
       for (std::size_t policy = 0; policy < policies_.size(); ++policy) fit(*trials);
       continue;
     }
-    const ProbeSet probes(database_, query_class);
     ProbeTrials client(database_.catalogue, probes, policies_);
     fit(run_probes(farm, workspace, database_, query_class, scoring, plan, client));
   }

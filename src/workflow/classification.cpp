@@ -32,9 +32,9 @@ double Classification::disk_bytes() const {
 
 void Classification::open_results(const cluster::Workspace& workspace) {
   for (Outcome& outcome : outcomes_) {
-    outcome.writer.emplace(
-        outcome.path, workspace.folder(), outcome.provenance, outcome.database.catalogue,
-        store::ResultShape{queries_.count(), outcome.k(), queries_.id_bytes(), outcome.caller.top_classes()});
+    outcome.writer.emplace(outcome.path, workspace.folder(), outcome.provenance, outcome.database.catalogue,
+                           store::ResultShape{queries_.count(), outcome.k(), queries_.id_bytes(),
+                                              outcome.caller.top_classes(), 0, outcome.accuracies});
   }
 }
 

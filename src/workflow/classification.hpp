@@ -28,6 +28,7 @@ struct Outcome {
   std::string path;
   store::Provenance provenance;
   std::size_t view = 0;
+  std::vector<neighbours::Accuracy> accuracies;
   std::optional<store::ResultWriter> writer;
 
   [[nodiscard]] std::size_t k() const {

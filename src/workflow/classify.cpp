@@ -2,6 +2,7 @@
 
 #include "ncdseq/support/log.hpp"
 #include "ncdseq/support/text.hpp"
+#include "ncdseq/workflow/compressor_choice.hpp"
 #include "ncdseq/workflow/plan.hpp"
 #include "ncdseq/workflow/references.hpp"
 #include "workflow/classification.hpp"
@@ -29,17 +30,21 @@ void run_points(cluster::Farm& farm, Run& run, const std::vector<ClassifyOptions
   const ClassifyOptions& first = points.front();
   QuerySet queries(run, first.queries);
   References references(farm, run, first.references, given != nullptr ? &given->database() : nullptr);
-  std::vector<store::Provenance> provenances;
-  bool finished = true;
-  for (const ClassifyOptions& point : points) {
-    Settings settings = references.settings(point.references.sampling);
+  const auto provenance_of = [&](const ClassifyOptions& point, std::optional<distance::Method> method) {
+    Settings settings = references.settings(point.references.sampling, method);
     settings.merge(queries.settings());
-    settings.merge(call_settings(point, references.method()));
-    finished &= run.is_finished(point.output, store::Kind::kResult, provenances.emplace_back(run.provenance(settings)));
+    settings.merge(call_settings(point, method));
+    return run.provenance(settings);
+  };
+  bool finished = true;
+  store::Provenance identity = provenance_of(first, references.method());
+  for (const ClassifyOptions& point : points) {
+    finished &= run.is_finished(point.output, store::Kind::kResult,
+                                provenance_of(point, references.method_behind(point.output, queries.median_length())));
+    if (&point != &first)
+      identity.settings["grid"] +=
+          fmt::format("{:x} ", hash_bytes(pack(provenance_of(point, references.method()).settings)));
   }
-  store::Provenance identity = provenances.front();
-  for (std::size_t i = 1; i < points.size(); ++i)
-    identity.settings["grid"] += fmt::format("{:x} ", hash_bytes(pack(provenances[i].settings)));
   if (finished) return run.tidy_after(identity);
   run.claim(identity);
 
@@ -52,7 +57,7 @@ void run_points(cluster::Farm& farm, Run& run, const std::vector<ClassifyOptions
     Calibration& calibration =
         given != nullptr ? *given : calibrations.try_emplace(database.layout.path, database).first->second;
     outcomes.emplace_back(database, calibration, policy_for(points[i], database.method), points[i].output,
-                          provenances[i]);
+                          provenance_of(points[i], database.method));
     if (largest == nullptr || database.catalogue.reference_count() > largest->catalogue.reference_count())
       largest = &database;
   }
@@ -69,10 +74,22 @@ void run_points(cluster::Farm& farm, Run& run, const std::vector<ClassifyOptions
 
   references.complete();
   const cluster::GridJob job = planner.job();
-  const cluster::GridPlan plan = planner.plan(load);
+  cluster::GridPlan plan = planner.plan(load);
+  plan.inputs = &run.watch();
   for (Outcome& outcome : outcomes) outcome.calibration.learn(farm, run.workspace(), job.scoring, plan, classes);
+  const std::uint64_t median = queries.median_length().value_or(0);
+  for (Outcome& outcome : outcomes) {
+    outcome.accuracies = outcome.calibration.accuracies(outcome.policy_number,
+                                                        class_of(*largest, median, queries.is_paired() ? median : 0));
+    const auto& columns = outcome.database.catalogue.labels.columns;
+    if (const auto line = neighbours::describe_accuracy(outcome.accuracies, columns); !line.empty())
+      log::note("calibration: {}", line);
+    if (const auto line = neighbours::near_chance_warning(outcome.accuracies, columns); !line.empty())
+      log::warning("{}", line);
+  }
   classification.open_results(run.workspace());
   cluster::run_grid(farm, run.workspace(), job, plan, classification);
+  run.watch().require_unchanged();
   classification.publish_results();
 }
 
@@ -88,10 +105,11 @@ neighbours::Policy policy_for(const ClassifyOptions& point, distance::Method met
   return policy;
 }
 
-Settings call_settings(const ClassifyOptions& point, distance::Method method) {
-  const neighbours::Policy policy = policy_for(point, method);
+Settings call_settings(const ClassifyOptions& point, std::optional<distance::Method> method) {
+  neighbours::Policy policy = method ? policy_for(point, *method) : point.policy;
+  policy.rule = point.rule.value_or(policy.rule);
   Settings settings{{"strand", point.both_strands ? "both" : "forward"},
-                    {"rule", neighbours::name_of(policy.rule)},
+                    {"rule", method || point.rule ? neighbours::name_of(policy.rule) : "auto"},
                     {"k", std::to_string(policy.k)}};
   if (policy.rule == neighbours::Rule::kAverage && !policy.group_by.empty()) settings["group-by"] = policy.group_by;
   if (policy.all_ranks) settings["all-ranks"] = "true";
@@ -99,7 +117,7 @@ Settings call_settings(const ClassifyOptions& point, distance::Method method) {
 }
 
 std::string sharing_key(const ClassifyOptions& point) {
-  Settings settings = settings_of(point.references);
+  Settings settings = settings_of(point.references, point.references.sampling, known_compressor(point.references));
   if (point.references.sampling.is_random()) {
     settings.erase("per-class");
     settings.erase("fraction");

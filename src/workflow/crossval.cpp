@@ -216,7 +216,7 @@ std::optional<metrics::Table> cross_validate(cluster::Farm& farm, const Crossval
   Run::hold(workspace_name("crossval", classify.output, run_options), run_options, [&](Run& run) {
     References references(farm, run, classify.references);
     run.refuse_input_as_output(classify.output);
-    auto settings = references.settings(classify.references.sampling);
+    auto settings = references.settings(classify.references.sampling, references.method());
     settings.merge(call_settings(classify, references.method()));
     const Folding& folding = options.folding;
     settings["k"] = fmt::to_string(fmt::join(options.ks, ","));

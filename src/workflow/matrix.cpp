@@ -48,7 +48,7 @@ void write_distance_matrix(cluster::Farm& farm, const ClassifyOptions& options, 
   Run::hold(workspace_name("distance", options.output, run_options), run_options, [&](Run& run) {
     References references(farm, run, options.references);
     run.refuse_input_as_output(options.output);
-    auto settings = references.settings(options.references.sampling);
+    auto settings = references.settings(options.references.sampling, references.method());
     settings["strand"] = options.both_strands ? "both" : "forward";
     const store::Provenance provenance = run.provenance(settings);
     if (format == exports::MatrixFormat::kHdf5 && run.is_finished(options.output, store::Kind::kMatrix, provenance))

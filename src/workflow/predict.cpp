@@ -47,6 +47,7 @@ void run_prediction(cluster::Farm& farm, Run& run, const ClassifyOptions& option
   prediction.resume(writer);
   networks.run(file.model.weights, {}, prediction);
   prediction.report(true);
+  run.watch().require_unchanged();
   writer.publish();
   log::note("wrote {}", options.output);
 }

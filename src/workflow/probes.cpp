@@ -201,15 +201,44 @@ void ProbeSet::choose_views(const Catalogue& catalogue) {
   add({}, kSameSequenceWeight);  // The first view alone sees the probe's own source.
   add({}, kSameGenusWeight);
   add(keys_by(catalogue, labels.find_column("genus")), kNewGenusWeight);
-  for (std::size_t column = 0; column < std::min(labels.lineage_depth, kNewTopRanksWeights.size()); ++column) {
-    add(keys_by(catalogue, column), kNewTopRanksWeights[column]);
-  }
+  const auto top_ranks = catalogue.top_ranks();
+  for (std::size_t i = 0; i < top_ranks.size(); ++i) add(keys_by(catalogue, top_ranks[i]), kNewTopRanksWeights[i]);
   for (std::size_t column = labels.lineage_depth; column < labels.columns.size(); ++column) {
     add(keys_by(catalogue, column),
         kNewLabelWeight / static_cast<double>(labels.columns.size() - labels.lineage_depth));
   }
   const double total = std::reduce(view_weights_.begin(), view_weights_.end());
   for (double& weight : view_weights_) weight /= total;
+}
+
+std::vector<neighbours::Accuracy> ProbeSet::accuracies(const Catalogue& catalogue,
+                                                       std::span<const std::vector<neighbours::Trial>> trials) const {
+  // A query meets its own source only as often as the references hold it, which in a thin sample is seldom.
+  double all_bases = 0;
+  for (const auto& record : catalogue.records) all_bases += static_cast<double>(record.length);
+  const double held_share = static_cast<double>(catalogue.base_count()) / all_bases;
+  std::vector<neighbours::Accuracy> accuracies;
+  for (std::size_t column = 0; column < trials.size(); ++column) {
+    double right = 0;
+    double total = 0;
+    for (const neighbours::Trial& trial : trials[column]) {
+      if (trial.weight == kDecoyWeight) continue;
+      const double weight = trial.weight * (trial.weight == static_cast<float>(view_weights_[0]) ? held_share : 1);
+      right += weight * trial.right;
+      total += weight;
+    }
+    std::map<labels::TaxonId, double> counts;
+    double labelled = 0;
+    double commonest = 0;
+    for (const Probe& probe : probes_) {
+      const labels::TaxonId truth = catalogue.labels.row(probe.label_row)[column];
+      if (probe.decoy || truth == labels::kNone) continue;
+      ++labelled;
+      commonest = std::max(commonest, ++counts[truth]);
+    }
+    accuracies.push_back({right / total, commonest / labelled});
+  }
+  return accuracies;
 }
 
 cluster::Load ProbeSet::expected_load(const store::Database& database, QueryClass query_class) {

@@ -25,6 +25,13 @@ class ProbeSet {
   /// How often each view's case is assumed to arise; they add up to 1.
   [[nodiscard]] const std::vector<double>& view_weights() const { return view_weights_; }
 
+  /// From the trials of these probes, by label column.
+  [[nodiscard]] std::vector<neighbours::Accuracy> accuracies(
+      const reference::Catalogue& catalogue, std::span<const std::vector<neighbours::Trial>> trials) const;
+
+  /// Of a decoy's one trial.
+  static constexpr float kDecoyWeight = 0.6;
+
   static cluster::Load expected_load(const store::Database& database, QueryClass query_class);
 
  private:

@@ -48,10 +48,13 @@ std::optional<std::uint64_t> median_length_of(const sequence::QueryFiles& files)
 }
 
 QuerySet::QuerySet(Run& run, const QueryOptions& options) : options_(options), files_{{}, options.pairing} {
-  for (const auto& path : sequence::find_sequence_files(options.paths))
+  for (const auto& path : sequence::find_sequence_files(options.paths)) {
+    if (!is_stream(path)) run.watch().add("query", path);
     files_.sources.push_back(run.add_input("query", path));
+  }
   if (files_.pairing == Pairing::kTwoFiles && files_.sources.size() == 1) files_.pairing = Pairing::kInterleaved;
   sequence::check_pairing(files_);
+  median_length_ = median_length_of(files_);
 }
 
 std::map<std::string, std::string> QuerySet::settings() const {
@@ -67,7 +70,6 @@ std::map<std::string, std::string> QuerySet::settings() const {
 }
 
 void QuerySet::survey() {
-  median_length_ = median_length_of(files_);
   std::priority_queue<std::pair<std::uint64_t, Lengths>> kept;  // The subsample: the queries with the smallest hashes.
   std::unordered_map<std::uint64_t, std::uint64_t> counts;      // A sorted map would take a tenth of the time.
   sequence::QueryReader reader(files_);

@@ -47,8 +47,12 @@ void Run::hold(const std::string& output, const RunOptions& options, const std::
   try {
     work(run);
   } catch (const InputError&) {
+    run.watch_.require_unchanged();
     // Mending the input changes the run's identity, so fresh progress would only be in the way.
     if (run.claimed_ && !run.workspace_.resumed()) run.workspace_.discard();
+    throw;
+  } catch (const std::exception&) {
+    run.watch_.require_unchanged();  // The likelier cause of whatever failed.
     throw;
   }
   if (run.claimed_) run.workspace_.discard();

@@ -28,7 +28,9 @@ bool run_self_grid(cluster::Farm& farm, Run& run, References& references, const 
   planner.show(chosen.size(), load, {}, disk_bytes + static_cast<double>(references.scratch_bytes()));
   if (run.options().dry_run) return false;
   references.complete();
-  cluster::run_grid(farm, run.workspace(), planner.job(), planner.plan(load), client);
+  cluster::GridPlan plan = planner.plan(load);
+  plan.inputs = &run.watch();
+  cluster::run_grid(farm, run.workspace(), planner.job(), plan, client);
   return true;
 }
 

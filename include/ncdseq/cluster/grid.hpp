@@ -38,6 +38,7 @@ struct GridPlan {
   std::size_t width = 1;                ///< The scorer's.
   std::uint64_t open_bytes = 64 << 20;  ///< For the batches that are not finished.
   GridTuning tuning;
+  const FileWatch* inputs = nullptr;  ///< Checked before anything is kept.
 };
 
 /// Where queries come from and results go.

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,6 +16,8 @@ namespace ncdseq::distance {
 enum class Method : std::uint8_t { kGzip, kBzip2, kLzma, kDna };
 inline constexpr auto kMethodNames = std::to_array<std::string_view>({"gzip", "bzip2", "lzma", "dna"});
 Method parse_method(std::string_view name);
+/// Nothing for "auto".
+std::optional<Method> parse_method_or_auto(std::string_view name);
 inline std::string name_of(Method method) { return std::string(kMethodNames[static_cast<int>(method)]); }
 
 /// Whether the method learns a model of whole genomes, in parts, where the others compress pairs of texts.

@@ -33,6 +33,7 @@ class Posterior {
   void sum_top_ranks();
 
   const reference::Catalogue& catalogue_;
+  std::vector<std::size_t> top_ranks_;
   std::vector<double> priors_;  // Of a reference, by its top class plus one.
   std::vector<labels::TaxonId> top_classes_;
   std::vector<labels::TaxonId> top_taxa_;  // Of the top two ranks.

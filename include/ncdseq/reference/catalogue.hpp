@@ -50,6 +50,8 @@ struct Catalogue {
   [[nodiscard]] bool holds_genes() const;
   /// The column that holds the manifest's classes, if there is one.
   [[nodiscard]] std::optional<std::size_t> class_column() const;
+  /// The columns of the top rank and of the one below it, as far as there is a lineage.
+  [[nodiscard]] std::vector<std::size_t> top_ranks() const;
   /// Each record's class in the manifest.
   [[nodiscard]] std::vector<labels::TaxonId> classes() const;
   /// A hash of all that can affect a result.

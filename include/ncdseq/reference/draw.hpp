@@ -23,6 +23,11 @@ struct Draw {
   std::vector<Pick> picks;  ///< By supply, then by position.
 };
 
+std::uint64_t n50(const std::vector<Record>& records);
+/// Whether `auto` sampling keeps records of this N50 whole: they are genes or the like, or not far longer than the
+/// queries.
+bool suits_whole_records(std::uint64_t n50, std::optional<std::uint64_t> median_query_length);
+
 /// Settles what `asked` leaves open, and draws the references.
 Draw draw_references(const Stock& stock, const Sampling& asked, std::optional<std::uint64_t> median_query_length);
 

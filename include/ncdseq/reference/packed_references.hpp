@@ -10,6 +10,7 @@
 #include "ncdseq/reference/segment.hpp"
 #include "ncdseq/support/bytes.hpp"
 #include "ncdseq/support/file.hpp"
+#include "ncdseq/support/watch.hpp"
 
 namespace ncdseq::reference {
 
@@ -68,6 +69,7 @@ class PackedReferences {
   [[nodiscard]] std::size_t first_segment(std::uint64_t reference) const;
   [[nodiscard]] std::uint64_t first_base(std::uint64_t reference) const;
 
+  MappingWatch watch_;
   MappedFile file_;
   std::span<const Segment> segments_;
   PackedBases bases_;

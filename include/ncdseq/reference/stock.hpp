@@ -51,10 +51,12 @@ struct EarlierDatabase {
 struct StockOptions {
   labels::LabelSources labels;
   bool skip_unlabelled = false;
-  bool join_genomes = false;
 };
 
 /// Labels the scanned records, and refuses those without labels unless told to skip them.
 Stock take_stock(const std::vector<ScannedFile>& files, const StockOptions& options, const EarlierDatabase* earlier);
+
+/// Makes one reference of all of a genome's records that share their labels.
+void join_genomes(Stock& stock);
 
 }  // namespace ncdseq::reference

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "ncdseq/neighbours/accuracy.hpp"
 #include "ncdseq/neighbours/rows.hpp"
 #include "ncdseq/store/header.hpp"
 #include "ncdseq/support/file.hpp"
@@ -17,6 +18,7 @@ struct ResultShape {
   std::size_t id_bytes = 1;
   std::vector<labels::TaxonId> top_classes;  ///< Those of `Rows::top_shares`.
   std::size_t embedding_width = 0;
+  std::vector<neighbours::Accuracy> accuracies{};  ///< By label column, for the usual query; none without calibration.
 };
 
 /// Streams rows into a draft, which becomes the result on `publish`.

@@ -54,7 +54,7 @@ class MappedFile {
   std::string_view bytes_;
 };
 
-/// Syncs a finished file, renames it and syncs the folder.
+/// Syncs a finished file, renames it and syncs the folder. It takes the mode and group of a file that it replaces.
 void publish(const std::string& path, const std::string& destination);
 
 /// A name beside its destination to write to. The destination appears whole, by `publish`, or not at all.

@@ -17,12 +17,15 @@ class Builder {
 
   [[nodiscard]] bool has_files() const { return !files_.empty(); }
 
+  /// Reads the references and settles the compressor, the first time that it is asked.
+  distance::Method method(std::optional<std::uint64_t> median_query_length);
   /// Reads and samples the references. The draft lacks what the compressor works out, which is the slow part.
   store::Database draft(const reference::Sampling& sampling, std::optional<std::uint64_t> median_query_length);
   void complete(store::Database& draft);
 
  private:
-  const reference::Stock& stock();
+  reference::Stock& stock();
+  reference::Stock read_references();
   reference::Draw draw(const reference::Sampling& sampling, std::optional<std::uint64_t> median_query_length);
 
   cluster::Farm& farm_;
@@ -33,12 +36,14 @@ class Builder {
   std::vector<reference::ScannedFile> files_;
   labels::LabelSources label_sources_;
   sequence::Source manifest_;
+  FileWatch watch_;
   std::optional<reference::Stock> stock_;
+  std::optional<distance::Method> method_;
 };
 
-/// The options that decide what a database holds, with `sampling` in place of their own.
-std::map<std::string, std::string> settings_of(const ReferenceOptions& options, const reference::Sampling& sampling);
-inline auto settings_of(const ReferenceOptions& options) { return settings_of(options, options.sampling); }
+/// The options that decide what a database holds, with `sampling` and `method` in place of their own.
+std::map<std::string, std::string> settings_of(const ReferenceOptions& options, reference::Sampling sampling,
+                                               std::optional<distance::Method> method);
 
 /// Refuses options that the user stated and that `database` was not built with.
 void require_agreement(const ReferenceOptions& options, const store::Database& database);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "ncdseq/neighbours/accuracy.hpp"
 #include "ncdseq/neighbours/confidence.hpp"
 #include "ncdseq/store/database.hpp"
 #include "ncdseq/workflow/run.hpp"
@@ -41,6 +42,10 @@ class Calibration {
   void learn(cluster::Farm& farm, const cluster::Workspace& workspace, const distance::Scoring& scoring,
              const cluster::GridPlan& plan, const std::set<QueryClass>& classes);
 
+  [[nodiscard]] std::vector<neighbours::Accuracy> accuracies(std::size_t policy, QueryClass query_class) const {
+    return accuracies_.contains(query_class) ? accuracies_.at(query_class)[policy]
+                                             : std::vector<neighbours::Accuracy>();
+  }
   /// Appends one for each of the verdict's calls. It never rises down the lineage.
   void add_confidences(std::size_t policy, QueryClass query_class, const neighbours::Verdict& verdict,
                        std::vector<float>& out) const;
@@ -56,6 +61,7 @@ class Calibration {
 
   const store::Database& database_;
   std::vector<neighbours::Policy> policies_;
+  std::map<QueryClass, std::vector<std::vector<neighbours::Accuracy>>> accuracies_;
   std::map<QueryClass, std::vector<neighbours::ConfidenceModel>> models_;  // At [policy * columns + column].
 };
 

@@ -17,7 +17,7 @@ void classify_together(cluster::Farm& farm, const std::vector<ClassifyOptions>& 
                        const RunOptions& run_options, Calibration* calibration = nullptr);
 
 /// The options, beyond the references and the queries, that decide a result.
-std::map<std::string, std::string> call_settings(const ClassifyOptions& point, distance::Method method);
+std::map<std::string, std::string> call_settings(const ClassifyOptions& point, std::optional<distance::Method> method);
 
 /// Points with the same key can be classified together.
 std::string sharing_key(const ClassifyOptions& point);

@@ -21,7 +21,7 @@ struct ReferenceOptions {
   std::string manifest;
   bool skip_unlabelled = false;
   reference::Sampling sampling;
-  distance::Method method = distance::Method::kGzip;
+  std::optional<distance::Method> method;  ///< Nothing for `auto`.
   /// The sampling and compressor options that the user gave, which an existing database must agree with.
   std::set<std::string> stated;
 };

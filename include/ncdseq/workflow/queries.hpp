@@ -28,6 +28,7 @@ class QuerySet {
 
   /// Of the first 10,000 queries, whatever the subsample and shard.
   [[nodiscard]] std::optional<std::uint64_t> median_length() const { return median_length_; }
+  [[nodiscard]] bool is_paired() const { return files_.pairing >= sequence::Pairing::kTwoFiles; }
   [[nodiscard]] std::size_t id_bytes() const { return id_bytes_; }
   /// How many queries have each length, in all shards together.
   [[nodiscard]] const std::map<Lengths, std::uint64_t>& lengths() const { return lengths_; }

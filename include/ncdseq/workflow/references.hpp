@@ -14,9 +14,14 @@ class References {
   /// Adds the files to the run's inputs. `opened` is `options.database`, if the caller has read it already.
   References(cluster::Farm& farm, Run& run, const ReferenceOptions& options, const store::Database* opened = nullptr);
 
-  [[nodiscard]] distance::Method method() const { return given_ != nullptr ? given_->method : options_.method; }
-  /// What identifies the references under this sampling, beyond the run's inputs.
-  [[nodiscard]] std::map<std::string, std::string> settings(const reference::Sampling& sampling) const;
+  /// Nothing while `auto` has yet to choose.
+  [[nodiscard]] std::optional<distance::Method> method() const;
+  /// The same, but taken from an earlier `output` of this run if there is one.
+  [[nodiscard]] std::optional<distance::Method> method_behind(const std::string& output,
+                                                              std::optional<std::uint64_t> median_query_length) const;
+  /// What identifies the references under this sampling and method, beyond the run's inputs.
+  [[nodiscard]] std::map<std::string, std::string> settings(const reference::Sampling& sampling,
+                                                            std::optional<distance::Method> method) const;
 
   /// The database for `sampling`, which is only a draft until `complete`. The run must have been claimed.
   const store::Database& draft(const reference::Sampling& sampling, std::optional<std::uint64_t> median_query_length);

@@ -6,6 +6,7 @@
 
 #include "ncdseq/cluster/workspace.hpp"
 #include "ncdseq/store/header.hpp"
+#include "ncdseq/support/watch.hpp"
 #include "ncdseq/workflow/options.hpp"
 
 namespace ncdseq::workflow {
@@ -41,6 +42,9 @@ class Run {
 
   [[nodiscard]] const cluster::Workspace& workspace() const { return workspace_; }
   [[nodiscard]] const RunOptions& options() const { return options_; }
+  /// The inputs that are read for as long as the run lasts.
+  FileWatch& watch() { return watch_; }
+  [[nodiscard]] const FileWatch& watch() const { return watch_; }
 
  private:
   Run(const std::string& folder, const RunOptions& options) : workspace_(folder), options_(options) {}
@@ -48,6 +52,7 @@ class Run {
   cluster::Workspace workspace_;
   const RunOptions& options_;
   std::vector<store::InputFile> inputs_;
+  FileWatch watch_;
   std::size_t pipes_ = 0;
   bool claimed_ = false;
 };
