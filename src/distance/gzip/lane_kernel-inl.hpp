@@ -15,6 +15,7 @@
 #include "distance/gzip/gzip_kernel.hpp"
 #include "distance/gzip/reference_scan-inl.hpp"
 #include "distance/gzip/text_scan-inl.hpp"
+#include "distance/gzip/zlib_fallback.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace ncdseq::distance::gzip::HWY_NAMESPACE {
@@ -22,7 +23,7 @@ namespace ncdseq::distance::gzip::HWY_NAMESPACE {
 class LaneKernel final : public Kernel {
  public:
   [[nodiscard]] std::size_t lanes() const override { return kLanes; }
-  [[nodiscard]] std::uint64_t zlib_calls() const override { return zlib_calls_; }
+  [[nodiscard]] std::uint64_t zlib_calls() const override { return zlib_.calls(); }
 
   void sizes(std::span<const std::string_view> texts, std::span<std::uint32_t> out) override {
     for (std::size_t first = 0; first < texts.size(); first += kLanes) {
@@ -49,11 +50,6 @@ class LaneKernel final : public Kernel {
   }
 
  private:
-  LibraryCompressor& zlib() {
-    ++zlib_calls_;
-    return *zlib_;
-  }
-
   // Compares rough cycles for one reference: a pass costs the same however many lanes are empty.
   [[nodiscard]] bool is_too_few_for_lanes(const Batch& queries) const {
     if (queries.unmodelled != 0 || queries.bound.bytes + 1 + references_.longest_bytes() > kWindowBytes) return false;
@@ -78,7 +74,7 @@ class LaneKernel final : public Kernel {
     for (std::size_t lane = 0; lane < batch.size; ++lane) {
       const bool is_exact =
           !contains(unsure, lane) && batch.profiles[lane].is_searched_in_full(contains(short_search, lane));
-      out[lane * stride] = is_exact ? sizes_[lane] : zlib().size(std::string(lead).append(batch.texts[lane]));
+      out[lane * stride] = is_exact ? sizes_[lane] : zlib_.size(lead, batch.texts[lane]);
     }
   }
 
@@ -125,7 +121,7 @@ class LaneKernel final : public Kernel {
       if (contains(unsure, lane) ||
           !batch.profiles[lane].joined(reference.profile).is_searched_in_full(contains(short_search, lane)) ||
           may_match_at_window_edge(batch.texts[lane], reference.text)) {
-        out[lane] = zlib().joined_size(batch.texts[lane], reference.text);
+        out[lane] = zlib_.joined_size(batch.texts[lane], reference.text);
       }
     }
   }
@@ -153,8 +149,7 @@ class LaneKernel final : public Kernel {
   OwnMatchFinder finder_;
   ReferenceSet references_;
   QueryIndex index_{kLanes};
-  std::unique_ptr<LibraryCompressor> zlib_ = make_zlib();
-  std::uint64_t zlib_calls_ = 0;
+  ZlibFallback zlib_;
 };
 
 }  // namespace ncdseq::distance::gzip::HWY_NAMESPACE

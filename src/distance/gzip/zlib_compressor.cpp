@@ -11,6 +11,7 @@
 
 #include "distance/gzip/deflate_format.hpp"
 #include "ncdseq/distance/compressor.hpp"
+#include "ncdseq/support/error.hpp"
 
 namespace ncdseq::distance {
 namespace {
@@ -51,13 +52,14 @@ class Zlib final : public LibraryCompressor {
   std::array<Bytef, std::size_t{1} << 16> discarded_{};
 };
 
-// Forks of zlib hash four bytes or search differently, which shows on random bases.
+// Forks of zlib hash four bytes or search differently, which shows on random bases, though only at some lengths.
 bool has_known_sizes(LibraryCompressor& zlib) {
   struct Known {
     std::size_t bases;
     std::uint32_t size;
   };
-  constexpr std::array<Known, 5> kKnown{{{40, 49}, {126, 80}, {253, 124}, {1000, 372}, {3000, 1019}}};
+  constexpr std::array<Known, 10> kKnown{
+      {{20, 38}, {34, 48}, {40, 49}, {47, 52}, {74, 61}, {88, 67}, {126, 80}, {253, 124}, {1000, 372}, {3000, 1019}}};
   std::string bases(kKnown.back().bases, ' ');
   std::uint32_t state = 1;
   for (char& base : bases) {
@@ -75,10 +77,11 @@ std::unique_ptr<LibraryCompressor> make_zlib() {
   auto zlib = std::make_unique<Zlib>();
   static const bool is_original = has_known_sizes(*zlib);
   if (!is_original) {
-    throw std::runtime_error(std::string("the linked zlib (") + zlibVersion() +
-                             ") compresses differently from the original, as zlib-ng does, and would change the "
-                             "distances. Install the original (conda install -c conda-forge zlib) and rebuild with "
-                             "-DZLIB_ROOT set to its prefix");
+    refuse(
+        "the linked zlib ({}) compresses differently from the original, as zlib-ng does, and would change the "
+        "distances. Install the original (conda install -c conda-forge zlib) and rebuild with "
+        "-DZLIB_ROOT set to its prefix, or use --compressor dna",
+        zlibVersion());
   }
   return zlib;
 }
