@@ -1,11 +1,10 @@
 #include "ncdseq/export/matrix.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
 #include "ncdseq/store/header.hpp"
 #include "ncdseq/support/output.hpp"
+#include "ncdseq/support/text.hpp"
 
 namespace ncdseq::exports {
 namespace {
@@ -13,9 +12,11 @@ namespace {
 constexpr int kDecimals = 6;
 
 void write_tsv(const std::vector<std::string>& ids, std::span<const double> distances, TextOutput& out) {
-  out.print("id\t{}\n", fmt::join(ids, "\t"));
+  out.write("id");
+  for (const auto& id : ids) out.next_cell(id);
+  out.write("\n");
   for (std::size_t row = 0; row < ids.size(); ++row) {
-    out.write(ids[row]);
+    out.cell(ids[row]);
     for (const double distance : distances.subspan(row * ids.size(), ids.size())) {
       out.write("\t");
       out.number(distance, kDecimals);
@@ -28,6 +29,7 @@ void write_phylip(std::vector<std::string> ids, std::span<const double> distance
   const std::size_t count = ids.size();
   out.print("{}\n", count);
   for (std::size_t row = 0; row < count; ++row) {
+    ids[row] = on_one_line(ids[row]);
     std::replace(ids[row].begin(), ids[row].end(), ' ', '_');
     out.print("{:<10}", ids[row]);
     for (std::size_t column = 0; column < count; ++column) {
@@ -48,7 +50,8 @@ void write_matrix(const reference::Catalogue& catalogue, const store::Provenance
   for (std::size_t reference = 0; reference < ids.size(); ++reference) ids[reference] = names(reference);
   if (format != MatrixFormat::kHdf5) {
     TextOutput out(path);
-    format == MatrixFormat::kTsv ? write_tsv(ids, distances, out) : write_phylip(ids, distances, out);
+    if (format == MatrixFormat::kTsv) write_tsv(ids, distances, out);
+    if (format == MatrixFormat::kPhylip) write_phylip(ids, distances, out);
     return out.finish();
   }
   Draft draft(path);

@@ -15,20 +15,24 @@ constexpr int kEmbeddingDecimals = 6;
 void write_calls(const store::ResultReader& result, double min_confidence, TextOutput& out) {
   const labels::Labels& labels = result.catalogue().labels;
   out.write("id\tlength\tdistance");
-  for (const auto& column : labels.columns) out.print("\t{0}\t{0}_confidence", column);
+  for (const auto& column : labels.columns) {
+    out.next_cell(column);
+    out.next_cell(column + "_confidence");
+  }
   out.write("\tfile\n");
   result.for_each({.hits = false}, [&](neighbours::Rows& rows) {
     rows.withhold_below(min_confidence);
     for (std::size_t query = 0, cell = 0; query < rows.size(); ++query) {
-      out.print("{}\t{}\t", rows.ids[query], rows.length(query));
+      out.cell(rows.ids[query]);
+      out.print("\t{}\t", rows.length(query));
       out.number(rows.distances[query], kDistanceDecimals);
       for (const std::size_t end = cell + labels.columns.size(); cell < end; ++cell) {
-        out.write("\t");
-        out.write(labels.name(rows.calls[cell]));
+        out.next_cell(labels.name(rows.calls[cell]));
         out.write("\t");
         if (rows.calls[cell] != labels::kNone) out.number(rows.confidences[cell], kConfidenceDecimals);
       }
-      out.print("\t{}\n", result.query_files()[rows.files[query]].path);
+      out.next_cell(result.query_files()[rows.files[query]].path);
+      out.write("\n");
     }
   });
 }
@@ -41,7 +45,10 @@ void write_hits(const store::ResultReader& result, TextOutput& out) {
   result.for_each({.calls = false}, [&](const neighbours::Rows& rows) {
     for (std::size_t hit = 0; hit < rows.hit_references.size(); ++hit) {
       if (rows.hit_references[hit] < 0) continue;
-      out.print("{}\t{}\t{}\t", rows.ids[hit / k], hit % k + 1, names(rows.hit_references[hit]));
+      out.cell(rows.ids[hit / k]);
+      out.print("\t{}", hit % k + 1);
+      out.next_cell(names(rows.hit_references[hit]));
+      out.write("\t");
       out.number(rows.hit_distances[hit], kDistanceDecimals);
       out.write(rows.hit_reversed[hit] != 0 ? "\t-\n" : "\t+\n");
     }
@@ -57,7 +64,7 @@ void write_embeddings(const store::ResultReader& result, TextOutput& out) {
   out.write("\n");
   result.for_each({.hits = false, .calls = false, .embeddings = true}, [&](const neighbours::Rows& rows) {
     for (std::size_t query = 0; query < rows.size(); ++query) {
-      out.write(rows.ids[query]);
+      out.cell(rows.ids[query]);
       for (const float value : std::span(rows.embeddings).subspan(query * width, width)) {
         out.write("\t");
         out.number(value, kEmbeddingDecimals);
@@ -85,7 +92,12 @@ void for_each_manifest_row(const reference::Catalogue& catalogue,
 void write_manifest(const reference::Catalogue& catalogue, TextOutput& out) {
   out.write("reference\tfile\trecord\tstart\tend\tclass\n");
   for_each_manifest_row(catalogue, [&](const ManifestRow& row) {
-    out.print("{}\t{}\t{}\t{}\t{}\t{}\n", row.reference, row.file, row.record, row.start, row.end, row.class_name);
+    out.cell(row.reference);
+    out.next_cell(row.file);
+    out.next_cell(row.record);
+    out.print("\t{}\t{}", row.start, row.end);
+    out.next_cell(row.class_name);
+    out.write("\n");
     return true;
   });
 }

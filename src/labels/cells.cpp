@@ -18,36 +18,31 @@ std::optional<std::string> with_escapes(const std::string& row, char separator) 
     i = row.find_first_not_of(' ', i);
     return i == std::string::npos || row[i] == separator;
   };
+  // After a backslash, a quote may also close the cell or be the first of a doubled one.
+  const auto is_escaped_by_r = [&](std::size_t quote) {
+    return row[quote + 1] == '"' ? ends_cell(quote + 2) : !ends_cell(quote + 1);
+  };
   std::string escaped;
   bool quoted = false;
   bool cell_start = true;
   bool spans_lines = false;
   for (std::size_t i = 0; i < row.size(); ++i) {
-    const bool marked = quoted && row[i + 1] == '"' && (row[i] == '"' || (row[i] == '\\' && !ends_cell(i + 2)));
+    const bool marked = quoted && row[i + 1] == '"' && (row[i] == '"' || (row[i] == '\\' && is_escaped_by_r(i + 1)));
     i += marked;
     spans_lines = quoted && (spans_lines || row[i] == '\n');
     if (row[i] == '"') {
       // Two stray quotes must not swallow the rows between them.
       if (spans_lines && !marked && !ends_cell(i + 1)) return std::nullopt;
-      marked || !(quoted || cell_start) ? void(escaped += kEscape) : void(quoted = !quoted);
+      if (marked || !(quoted || cell_start)) {
+        escaped += kEscape;
+      } else {
+        quoted = !quoted;
+      }
     }
     escaped += row[i];
     cell_start = !quoted && (row[i] == separator || (cell_start && row[i] == ' '));
   }
   return quoted ? std::nullopt : std::optional(escaped);
-}
-
-/// Cells end up in tab-separated exports, and text pasted from a web page has no-break spaces.
-void tidy(std::string& cell) {
-  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
-  std::size_t size = 0;
-  for (std::size_t i = 0; i < cell.size(); ++i) {
-    const bool no_break = cell[i] == kNoBreakSpace[0] && cell[i + 1] == kNoBreakSpace[1];
-    cell[size++] = no_break || cell[i] == '\t' || cell[i] == '\n' ? ' ' : cell[i];
-    i += no_break;
-  }
-  cell.resize(size);
-  cell = trim(cell);
 }
 
 }  // namespace

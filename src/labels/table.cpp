@@ -11,6 +11,13 @@ namespace {
 constexpr std::size_t kLinesInspected = 200;
 constexpr std::size_t kMaxLinesInRow = 100;
 
+/// Undoes what `TextOutput::cell` does to keep a cell from passing for a formula or a comment.
+void remove_apostrophes(Cells& cells) {
+  for (auto& cell : cells) {
+    if (cell.starts_with('\'') && needs_apostrophe(cell)) cell.erase(0, 1);
+  }
+}
+
 }  // namespace
 
 TableReader::TableReader(const sequence::Source& source) : name_(source.name), input_(source.path), lines_(input_) {
@@ -23,6 +30,7 @@ TableReader::TableReader(const sequence::Source& source) : name_(source.name), i
   separator_ = layout->separator;
   margin_ = layout->margin;
   header_ = std::move(layout->header);
+  remove_apostrophes(header_);
   header_looks_like_data_ = layout->header_looks_like_data;
   line_number_ = lines_taken_ = next_ahead_ = layout->header_line + 1;
   if (header_.size() > kMaxColumns) refuse("{}: the header is over the limit of {} columns", place(), kMaxColumns);
@@ -81,6 +89,7 @@ bool TableReader::next(Cells& cells) {
       refuse("{}: '{:.80}' lies beyond the header's {} columns", place(), cells[i], header_.size());
     }
     cells.resize(header_.size());
+    remove_apostrophes(cells);
     // Joined tables repeat their header.
     if (count_filled(cells) > 0 && cells != header_) return true;
   }

@@ -3,8 +3,6 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "ncdseq/support/text.hpp"
-
 namespace ncdseq::metrics {
 
 std::string as_text(const Table::Cell& cell, int decimals) {
@@ -16,11 +14,15 @@ std::string as_text(const Table::Cell& cell, int decimals) {
 
 void write_tsv(const Table& table, TextOutput& out) {
   constexpr int kDecimals = 6;
-  out.print("{}\n", join(table.header, "\t"));
-  for (const auto& row : table.rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) out.print("{}{}", i == 0 ? "" : "\t", as_text(row[i], kDecimals));
+  const auto write_row = [&](const auto& row) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      if (i > 0) out.write("\t");
+      out.cell(as_text(row[i], kDecimals));
+    }
     out.write("\n");
-  }
+  };
+  write_row(table.header);
+  for (const auto& row : table.rows) write_row(row);
 }
 
 void write_json(const Table& table, TextOutput& out) {

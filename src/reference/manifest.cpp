@@ -18,16 +18,14 @@ class RecordFinder {
   explicit RecordFinder(const Stock& stock) : stock_(stock) {
     const auto earlier = count_earlier_namesakes(stock.catalogue);
     const auto& records = stock.catalogue.records;
-    for (std::uint32_t i = 0; i < records.size(); ++i) by_id_.emplace(pack(earlier[i]) + records[i].id, i);
+    for (std::uint32_t i = 0; i < records.size(); ++i) by_id_.emplace(pack(earlier[i]) + tidied(records[i].id), i);
   }
 
   Pick find(const std::string& place, const std::string& file, const std::string& id, std::uint32_t namesakes,
             Range span) const {
     std::map<int, std::vector<std::uint32_t>> by_likeness;
-    for (auto [entry, end] = by_id_.equal_range(pack(namesakes) + id); entry != end; ++entry) {
-      const std::string& path = stock_.catalogue.files[stock_.catalogue.records[entry->second].file].path;
-      const bool same_name = sequence::file_stem(path) == sequence::file_stem(file);
-      by_likeness[path == file ? 0 : same_name ? 1 : 2].push_back(entry->second);
+    for (auto [entry, end] = by_id_.equal_range(pack(namesakes) + tidied(id)); entry != end; ++entry) {
+      by_likeness[unlikeness(stock_.catalogue.records[entry->second].file, file)].push_back(entry->second);
     }
     if (by_likeness.empty() || by_likeness.begin()->second.size() > 1) {
       refuse("{}: record {} of {} is not among the references", place, id, file);
@@ -44,6 +42,14 @@ class RecordFinder {
   }
 
  private:
+  /// A table holds a path as `tidied` gives it.
+  [[nodiscard]] int unlikeness(std::uint32_t file, const std::string& listed) const {
+    const std::string& path = stock_.catalogue.files[file].path;
+    if (path == listed) return 0;
+    if (tidied(path) == listed) return 1;
+    return tidied(sequence::file_stem(path)) == tidied(sequence::file_stem(listed)) ? 2 : 3;
+  }
+
   const Stock& stock_;
   std::unordered_multimap<std::string, std::uint32_t> by_id_;
 };

@@ -2,14 +2,28 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdio>
 
 #include "ncdseq/support/error.hpp"
+#include "ncdseq/support/text.hpp"
 
 namespace ncdseq {
+namespace {
+
+/// It starts with a letter, a digit or a path, and holds no control character.
+bool is_plain(std::string_view text) {
+  if (text.empty()) return true;
+  std::uint8_t least = UINT8_MAX;
+  for (const std::uint8_t byte : text) least = std::min(least, byte);
+  const auto first = static_cast<std::uint8_t>(text[0]);
+  return least >= ' ' && first >= '.' && first <= '~' && first != '=' && first != '@';
+}
+
+}  // namespace
 
 TextOutput::TextOutput(const std::string& path) {
   if (path.empty() || path == "-" || path == "/dev/stdout") return;
@@ -18,6 +32,19 @@ TextOutput::TextOutput(const std::string& path) {
     draft_.emplace(path);
   }
   file_.emplace(draft_ ? draft_->path() : path, O_WRONLY | O_CREAT);
+}
+
+void TextOutput::cell(std::string_view text) {
+  if (is_plain(text)) return write(text);
+  const std::string as_read = tidied(text);
+  if (needs_apostrophe(as_read)) return print("'{}", as_read);
+  if (!as_read.starts_with('"')) return write(on_one_line(text));
+  buffer_.push_back('"');
+  for (const char letter : as_read) {
+    if (letter == '"') buffer_.push_back('"');
+    buffer_.push_back(letter);
+  }
+  write("\"");
 }
 
 void TextOutput::number(double value, int decimals) {

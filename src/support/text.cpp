@@ -12,6 +12,8 @@
 namespace ncdseq {
 namespace {
 
+bool breaks_row(char letter) { return letter == '\t' || letter == '\n' || letter == '\r'; }
+
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -61,6 +63,37 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 
 std::string join(const std::vector<std::string>& words, std::string_view separator) {
   return fmt::to_string(fmt::join(words, separator));
+}
+
+std::string on_one_line(std::string_view text) {
+  std::string line(text);
+  std::ranges::replace_if(line, breaks_row, ' ');
+  return line;
+}
+
+void tidy(std::string& cell) {
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  std::size_t size = 0;
+  for (std::size_t i = 0; i < cell.size(); ++i) {
+    const bool no_break = cell[i] == kNoBreakSpace[0] && cell[i + 1] == kNoBreakSpace[1];
+    cell[size++] = no_break || breaks_row(cell[i]) ? ' ' : cell[i];
+    i += no_break;
+  }
+  cell.resize(size);
+  cell = trim(cell);
+}
+
+std::string tidied(std::string_view text) {
+  std::string cell(text);
+  tidy(cell);
+  return cell;
+}
+
+bool needs_apostrophe(std::string_view cell) {
+  cell.remove_prefix(std::min(cell.find_first_not_of('\''), cell.size()));
+  if (cell.size() < 2 || std::string_view("=+-@#").find(cell[0]) == std::string_view::npos) return false;
+  const bool is_signed = (cell[0] == '+' || cell[0] == '-') && (cell[1] == '.' || (cell[1] >= '0' && cell[1] <= '9'));
+  return !is_signed || !parse_number<double>(cell.substr(1));
 }
 
 std::string suggestion(std::string_view word, const std::vector<std::string>& choices) {

@@ -110,7 +110,11 @@ void simulate(const SimulateOptions& options) {
 
   const Community community = read_community(options.community, std::max(options.length, options.insert));
   const auto counts = share_queries(community, options.community, options.count, options.seed);
-  if (truth) truth->print("id\tgenome\t{}\n", join(community.labels.columns, "\t"));
+  if (truth) {
+    truth->write("id\tgenome");
+    for (const auto& column : community.labels.columns) truth->next_cell(column);
+    truth->write("\n");
+  }
   Random random(options.seed);
   std::uint64_t number = 0;
   for (const std::uint32_t origin : shuffled_origins(counts, random)) {
@@ -127,9 +131,9 @@ void simulate(const SimulateOptions& options) {
       write_read(mates ? *mates : reads, "/2", sequence::reverse_complement(molecule.bases).substr(0, options.length));
     }
     if (!truth) continue;
-    truth->print("{}\t{}", id, genome.name);
-    for (const auto taxon : community.labels.row(molecule.label_row))
-      truth->print("\t{}", community.labels.name(taxon));
+    truth->cell(id);
+    truth->next_cell(genome.name);
+    for (const auto taxon : community.labels.row(molecule.label_row)) truth->next_cell(community.labels.name(taxon));
     truth->write("\n");
   }
   reads.finish();

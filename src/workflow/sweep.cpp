@@ -102,13 +102,14 @@ void Sweep::run(cluster::Farm& farm, std::size_t number, const RunOptions& run_o
 
 void Sweep::list(TextOutput& out) const {
   out.write("task");
-  for (const auto& axis : axes_) out.print("\t{}", axis);
+  for (const auto& axis : axes_) out.next_cell(axis);
   out.write("\tresult\n");
   for (std::size_t number = 1; number <= tasks_.size(); ++number) {
     for (SweepPoint point : task(number)) {
       out.print("{}", number);
-      for (const auto& axis : axes_) out.print("\t{}", point.coordinates[axis]);
-      out.print("\t{}\n", point.options.output);
+      for (const auto& axis : axes_) out.next_cell(point.coordinates[axis]);
+      out.next_cell(point.options.output);
+      out.write("\n");
     }
   }
 }

@@ -27,6 +27,14 @@ class TextOutput {
     flush_if_full();
   }
 
+  /// Writes a cell of one of ncdseq's own tables, so that the table reader and spreadsheets take it for this text.
+  void cell(std::string_view text);
+  /// The same after a tab.
+  void next_cell(std::string_view text) {
+    buffer_.push_back('\t');
+    cell(text);
+  }
+
   /// Writes `value` with up to 9 decimals, several times faster than `print`. NaN writes nothing.
   void number(double value, int decimals);
 

@@ -16,6 +16,14 @@ std::string_view without_byte_order_mark(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& words, std::string_view separator);
 
+/// With spaces for its tabs and line breaks.
+std::string on_one_line(std::string_view text);
+/// A cell as the table reader gives it: on one line, trimmed, and without the no-break spaces of pasted text.
+void tidy(std::string& cell);
+std::string tidied(std::string_view text);
+/// Whether a cell would pass for a formula or a comment, or for such a cell behind the apostrophe that prevents it.
+bool needs_apostrophe(std::string_view cell);
+
 /// The number that is all of `text`.
 template <class Number>
 std::optional<Number> parse_number(std::string_view text) {
