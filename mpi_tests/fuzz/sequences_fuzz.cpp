@@ -8,7 +8,7 @@ void ncdseq::parse(std::string_view bytes) {
   for (sequence::Record record; reader.next(record);) {
     promise(record.bases.find_first_not_of("ACGTRYSWKMBDHVN") == std::string::npos);
     promise(record.id.find_first_of(std::string_view(" \t\r\n\0", 5)) == std::string::npos);
-    labels::lineage_in_header(record.description);
+    labels::lineage_in_header(record.id, record.description);
   }
   sequence::QueryReader pairs({{file.path()}, sequence::Pairing::kInterleaved});
   for (sequence::Query query; pairs.next(query);) promise(query.mates.size() == 2);

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "labels/roles.hpp"
+#include "ncdseq/support/log.hpp"
 #include "ncdseq/support/text.hpp"
 
 namespace ncdseq::labels {
@@ -38,12 +39,13 @@ LabelTable::LabelTable(const sequence::Source& source, const Taxonomy* taxonomy)
 void LabelTable::read_header() {
   const auto& header = table_.header();
   const bool unnamed_pair = header.size() == 2 && !header[0].empty() && role_of(header[0]) != Role::kId;
-  if (unnamed_pair && (whole_number(header[1]) || !parse_lineage(header[1]).empty())) {
+  if (unnamed_pair && (whole_number(header[1]) || !parse_lineage(header[1]).ranks.empty())) {
     (whole_number(header[1]) ? taxid_column_ : lineage_column_) = 1;
     return table_.header_is_data();
   }
   if (table_.header_looks_like_data()) refuse_missing_header();
   key_column_ = key_column_of(header);
+  if (read_gtdb_header()) return;
   // NCBI's own tables have many columns that are no labels.
   const auto versioned = table_.find("accession.version");
   const bool from_ncbi = table_.find("taxid") && (versioned || table_.find("ftp_path"));
@@ -73,6 +75,19 @@ void LabelTable::read_header() {
   if (std::none_of(header.begin(), header.end(), is_known)) header_key_ = header[0];
 }
 
+/// GTDB's metadata and GTDB-Tk's summary have dozens of columns that are no labels, and other taxonomies than GTDB's.
+bool LabelTable::read_gtdb_header() {
+  const bool is_metadata = table_.find("gtdb_representative") || table_.find("gtdb_genome_representative") ||
+                           table_.find("checkm_marker_lineage");
+  if (is_metadata) lineage_column_ = table_.find("gtdb_taxonomy");
+  if (!lineage_column_ && table_.find("user_genome")) lineage_column_ = table_.find("classification");
+  if (!lineage_column_) return false;
+  lineage_name_ = column_name(table_.header()[*lineage_column_]);
+  log::note("{}: this is {}, so only its column {} gives labels", table_.name(),
+            is_metadata ? "GTDB's metadata" : "a summary by GTDB-Tk", lineage_name_);
+  return true;
+}
+
 void LabelTable::refuse_missing_header() const {
   refuse(
       "{}: this row holds data, and the header is missing: add a first line that names the columns, such as id, genus",
@@ -89,7 +104,28 @@ std::string LabelTable::genome() const {
   return genome_column_ && !is_unknown(cells_[*genome_column_]) ? text(cells_[*genome_column_]) : "";
 }
 
-std::optional<Annotation> LabelTable::annotation() const {
+Annotation LabelTable::read_lineage(const std::string& cell) {
+  // What QIIME and GTDB-Tk write for a sequence that they cannot place, or can place in a domain only.
+  constexpr std::string_view kUnclassified = "Unclassified";
+  if (is_unknown(cell) || cell == "Unassigned" || cell == kUnclassified) return {};
+  const bool names_domain = cell == "Unclassified Bacteria" || cell == "Unclassified Archaea";
+  Lineage lineage = parse_lineage(std::string_view(cell).substr(names_domain ? kUnclassified.size() : 0));
+  lineage_log_.add(lineage);
+  if (!lineage.ranks.empty()) return std::move(lineage.ranks);
+  // Such a column may hold plain names, as a viral lineage does.
+  if (cell.find(';') != std::string::npos) unread_lineages_.add(fmt::format("'{:.80}'", cell));
+  return {{lineage_name_, {cell}}};
+}
+
+void LabelTable::report_lineages() const {
+  lineage_log_.report(table_.name());
+  if (unread_lineages_.count() == 0) return;
+  log::warning(
+      "{}: {} lineages start with no known superkingdom, kingdom or prefix, so each is one label in the column {}: {}",
+      table_.name(), with_commas(unread_lineages_.count()), lineage_name_, unread_lineages_.list());
+}
+
+std::optional<Annotation> LabelTable::annotation() {
   std::optional<Annotation> labels = Annotation();
   if (taxid_column_ && taxonomy_ != nullptr && !is_unknown(cells_[*taxid_column_])) {
     const auto taxid = whole_number(cells_[*taxid_column_]);
@@ -97,13 +133,7 @@ std::optional<Annotation> LabelTable::annotation() const {
     labels = taxonomy_->lineage(*taxid);
     if (!labels) return labels;
   }
-  if (lineage_column_ && !is_unknown(cells_[*lineage_column_]) && cells_[*lineage_column_] != "Unassigned") {
-    const std::string& cell = text(cells_[*lineage_column_]);
-    Annotation lineage = parse_lineage(cell);
-    // Such a column may hold plain names, as a viral lineage does.
-    if (lineage.empty()) lineage[lineage_name_] = {cell};
-    labels->merge(lineage);
-  }
+  if (lineage_column_) labels->merge(read_lineage(text(cells_[*lineage_column_])));
   for (const auto& [column, name] : label_columns_) {
     if (!is_unknown(cells_[column]) && (*labels)[name].name != cells_[column]) (*labels)[name] = {text(cells_[column])};
   }

@@ -1,39 +1,16 @@
 #include "ncdseq/labels/labeller.hpp"
 
 #include <algorithm>
-#include <filesystem>
 #include <unordered_set>
 
 #include "ncdseq/labels/label_table.hpp"
-#include "ncdseq/sequence/files.hpp"
-#include "ncdseq/support/file.hpp"
+#include "ncdseq/labels/table_keys.hpp"
+#include "ncdseq/support/hash.hpp"
 #include "ncdseq/support/log.hpp"
 #include "ncdseq/support/text.hpp"
 
 namespace ncdseq::labels {
 namespace {
-
-/// GCF_000005845.2 from a name that starts with it, or nothing.
-std::string accession_in(const std::string& name) {
-  if (!name.starts_with("GCF_") && !name.starts_with("GCA_")) return "";
-  const std::size_t dot = name.find_first_not_of("0123456789", 4);
-  if (dot == std::string::npos || name[dot] != '.') return name.substr(0, dot);
-  return name.substr(0, name.find_first_not_of("0123456789", dot + 1));
-}
-
-/// What a table may call this file, best first. NCBI Datasets names the folder by the accession, and GTDB prefixes it.
-std::vector<std::string> file_keys(const std::string& path) {
-  const std::string stem = sequence::file_stem(path);
-  std::vector<std::string> keys{stem, base_name(path), path};
-  for (const auto& name : {stem, std::filesystem::path(path).parent_path().filename().string()}) {
-    const std::string accession = accession_in(name);
-    if (accession.empty()) continue;
-    keys.insert(keys.end(),
-                {accession, "RS_" + accession, "GB_" + accession, accession.substr(0, accession.find('.'))});
-    break;
-  }
-  return keys;
-}
 
 /// "bacteria" beside "Bacteria" is most likely a slip, but gene names can differ in no more than that.
 void warn_of_near_twins(const std::string& table, const std::vector<std::optional<Annotation>>& annotations) {
@@ -70,9 +47,16 @@ Labeller::Labeller(const LabelSources& sources, const std::vector<Header>& heade
   has_table_ = !sources.table.path.empty();
   if (has_table_) {
     read_table(sources.table, headers);
+    keys_name_files_ = take_census(headers).keys_name_files(sources.table.name);
   } else {
-    const auto has_lineage = [](const Header& header) { return !lineage_in_header(header.description).empty(); };
-    has_header_lineages_ = std::any_of(headers.begin(), headers.end(), has_lineage);
+    LineageLog lineages;
+    for (const Header& header : headers) {
+      if (taxonomy_ && taxid_in(header.id)) continue;
+      const Lineage lineage = lineage_in_header(header.id, header.description);
+      has_header_lineages_ |= !lineage.ranks.empty();
+      lineages.add(lineage);
+    }
+    lineages.report("the references' headers");
   }
 }
 
@@ -98,13 +82,29 @@ void Labeller::read_table(const sequence::Source& source, const std::vector<Head
       refuse("{}: '{}' has other labels on an earlier line", table.place(), table.key());
     }
   }
+  table.report_lineages();
   warn_of_near_twins(source.name, annotations_);
+}
+
+KeyCensus Labeller::take_census(const std::vector<Header>& headers) const {
+  KeyCensus census([this](std::string_view key) -> std::optional<std::uint64_t> {
+    const auto row = rows_.find(std::string(key));
+    if (row == rows_.end()) return std::nullopt;
+    return hash_bytes(row->second.genome, row->second.annotation);
+  });
+  std::unordered_map<std::string_view, std::size_t> numbers;
+  for (const Header& header : headers) {
+    if (numbers.try_emplace(header.file, numbers.size()).second)
+      census.add_file(header.file, keys_of_file_.at(header.file));
+  }
+  for (const Header& header : headers) census.add_record(numbers[header.file], header.id);
+  return census;
 }
 
 std::optional<Labelled> Labeller::find(const Header& header, std::string& why_not) const {
   std::optional<Annotation> annotation;
   std::string genome;
-  auto row = rows_.find(std::string(header.id));
+  auto row = keys_name_files_ ? rows_.end() : rows_.find(std::string(header.id));
   if (has_table_ && row == rows_.end()) {
     const auto& keys = keys_of_file_.at(header.file);
     const auto key = std::find_if(keys.begin(), keys.end(), [&](const auto& name) { return rows_.contains(name); });
@@ -120,7 +120,7 @@ std::optional<Labelled> Labeller::find(const Header& header, std::string& why_no
   } else if (has_table_) {
     why_not = "not in the table's first column";
   } else {
-    Annotation lineage = lineage_in_header(header.description);
+    Annotation lineage = lineage_in_header(header.id, header.description).ranks;
     if (!lineage.empty()) annotation = std::move(lineage);
     why_not = taxonomy_ ? "no taxid in its id" : "no lineage in its header";
   }

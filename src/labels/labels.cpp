@@ -30,8 +30,8 @@ Annotation Labels::annotation(std::size_t row_index) const {
 
 LabelsBuilder::LabelsBuilder(const std::vector<std::string>& columns) {
   auto& ordered = labels_.columns;
-  for (const auto rank : kRanks) {
-    if (std::find(columns.begin(), columns.end(), rank) != columns.end()) ordered.emplace_back(rank);
+  for (const Rank& rank : kRanks) {
+    if (std::find(columns.begin(), columns.end(), rank.name) != columns.end()) ordered.emplace_back(rank.name);
   }
   labels_.lineage_depth = ordered.size();
   for (const auto& column : columns) {

@@ -109,7 +109,7 @@ std::optional<Annotation> Taxonomy::lineage(std::uint32_t taxid) const {
     if (node->rank >= 0) {
       const Name* name = find(names_, node->taxid);
       if (name == nullptr) refuse("{}: names.dmp has no scientific name for taxid {}", source_name_, node->taxid);
-      lineage[std::string(kRanks[node->rank])] = {name_text_.substr(name->offset, name->size), node->taxid};
+      lineage[std::string(kRanks[node->rank].name)] = {name_text_.substr(name->offset, name->size), node->taxid};
     }
     if (node->parent == node->taxid || node->parent == 0) return lineage;
     const Node* parent = find(nodes_, node->parent);

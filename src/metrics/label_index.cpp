@@ -25,8 +25,10 @@ LabelIndex::LabelIndex(const std::string& path, const labels::Taxonomy* taxonomy
     : name_(path.empty() ? "the taxonomy" : path), taxonomy_(taxonomy) {
   if (path.empty()) {
     choose_columns({}, wanted);
+  } else if (!is_stream(path) && store::is_hdf5(path)) {
+    read_catalogue(wanted);
   } else {
-    !is_stream(path) && store::is_hdf5(path) ? read_catalogue(wanted) : read_table(wanted);
+    read_table(wanted);
   }
   slots_.assign(std::bit_ceil(entries_.size() * 3 / 2 + 2), kNoEntry);
   for (std::size_t entry = entries_.size(); entry-- > 0;)
@@ -44,7 +46,7 @@ std::size_t LabelIndex::slot_of(std::uint64_t id_hash) const {
 
 void LabelIndex::choose_columns(std::vector<std::string> named, const std::vector<std::string>& wanted) {
   named_columns_ = named;
-  named.insert(named.end(), labels::kRanks.begin(), labels::kRanks.end());
+  for (const labels::Rank& rank : labels::kRanks) named.emplace_back(rank.name);
   builder_ = labels::LabelsBuilder(wanted.empty() ? named : wanted);
 }
 
@@ -67,6 +69,7 @@ void LabelIndex::read_table(const std::vector<std::string>& wanted) {
     if (!row) unknown_taxids.add(table.key());
     add(table.key(), row ? *row : builder_.add({}));
   }
+  table.report_lineages();
   if (unknown_taxids.count() > 0) {
     log::warning("{}: {} rows have a taxid that is not in the taxonomy, so their labels are not known: {}", name_,
                  with_commas(unknown_taxids.count()), unknown_taxids.list());

@@ -1,5 +1,6 @@
 #include "ncdseq/reference/scan.hpp"
 
+#include "ncdseq/labels/lineage.hpp"
 #include "ncdseq/sequence/reader.hpp"
 #include "ncdseq/support/hash.hpp"
 #include "ncdseq/support/sealed_file.hpp"
@@ -12,7 +13,7 @@ void scan_file(const sequence::Source& source, const std::string& scan_path) {
   sequence::Reader reader(source);
   for (sequence::Record record; reader.next(record);) {
     // Only a lineage is of use later, and the descriptions of a large collection would fill memory.
-    if (record.description.find(';') == std::string::npos) record.description.clear();
+    if (!labels::may_hold_lineage(record.id, record.description)) record.description.clear();
     const std::uint64_t first_base = 4 * out.size();
     scan.records.push_back({record.id, record.description, record.bases.size(), hash_bytes(record.bases), first_base});
     out.write(pack_bases(record.bases, first_base, scan.odd));

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ncdseq/labels/lineage.hpp"
+#include "ncdseq/labels/lineage_log.hpp"
 #include "ncdseq/labels/table.hpp"
 #include "ncdseq/labels/taxonomy.hpp"
 
@@ -12,7 +12,7 @@ namespace ncdseq::labels {
 
 inline constexpr std::size_t kMaxLabelBytes = 4096;
 
-/// Streams a label or truth table: a plain one, a seqid2taxid map, GTDB or QIIME lineages, or assembly_summary.txt.
+/// Streams a label or truth table: a plain one, a seqid2taxid map, GTDB or QIIME lineages, or NCBI's or GTDB's own.
 class LabelTable {
  public:
   /// `taxonomy` may be null, and must outlive the table.
@@ -26,9 +26,12 @@ class LabelTable {
   /// Empty without a genome column.
   [[nodiscard]] std::string genome() const;
   /// The row's labels, or nothing if its taxid is not in the taxonomy.
-  [[nodiscard]] std::optional<Annotation> annotation() const;
+  [[nodiscard]] std::optional<Annotation> annotation();
   /// The row's cells after the key; rows that agree in them have the same labels.
   [[nodiscard]] std::string content() const;
+
+  /// Says what was inferred or left out in the lineage strings of the annotations so far.
+  void report_lineages() const;
 
   /// The label columns that the header names. Lineage strings and taxids may add ranks.
   [[nodiscard]] std::vector<std::string> columns() const;
@@ -40,6 +43,8 @@ class LabelTable {
 
  private:
   void read_header();
+  bool read_gtdb_header();
+  Annotation read_lineage(const std::string& cell);
   /// The cell, once it is known to be fit for a label.
   [[nodiscard]] const std::string& text(const std::string& cell) const;
 
@@ -53,6 +58,8 @@ class LabelTable {
   std::optional<std::size_t> genome_column_;
   std::optional<std::size_t> taxid_column_;
   std::optional<std::size_t> lineage_column_;
+  LineageLog lineage_log_;
+  Examples unread_lineages_;
 };
 
 }  // namespace ncdseq::labels

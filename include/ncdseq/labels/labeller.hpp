@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "ncdseq/labels/table_keys.hpp"
 #include "ncdseq/labels/taxonomy.hpp"
 
 namespace ncdseq::labels {
@@ -54,9 +55,11 @@ class Labeller {
   };
 
   void read_table(const sequence::Source& source, const std::vector<Header>& headers);
+  [[nodiscard]] KeyCensus take_census(const std::vector<Header>& headers) const;
 
   std::optional<Taxonomy> taxonomy_;
   bool has_table_ = false;
+  bool keys_name_files_ = false;
   bool has_header_lineages_ = false;
   std::vector<std::string> table_columns_;
   std::vector<std::optional<Annotation>> annotations_;

@@ -1,23 +1,14 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "ncdseq/labels/ranks.hpp"
 
 namespace ncdseq::labels {
-
-/// The columns that form one lineage, from the top down.
-inline constexpr auto kRanks = std::to_array<std::string_view>(
-    {"superkingdom", "kingdom", "phylum", "class", "order", "family", "genus", "species", "subspecies", "strain"});
-
-/// A column's name as ncdseq writes it: in lower case, and "superkingdom" for each name of the top rank.
-std::string column_name(std::string_view typed);
-
-/// The place of a column in `kRanks`.
-std::optional<std::size_t> rank_of(std::string_view column);
 
 struct Label {
   std::string name;
@@ -28,10 +19,19 @@ struct Label {
 /// What is known of one sequence, by column.
 using Annotation = std::map<std::string, Label>;
 
-/// The ranks in a lineage string of the GTDB, QIIME or SILVA style; none if `text` is not one.
-Annotation parse_lineage(std::string_view text);
+/// What a lineage string says. It has no ranks if the text is not a lineage.
+struct Lineage {
+  Annotation ranks;
+  std::vector<std::string> left_out;  ///< The names that have none of `kRanks`, or whose rank cannot be told.
+  bool inferred = false;              ///< The ranks were not stated, and come from the names' places and suffixes.
+};
 
-/// The same for a lineage anywhere in a FASTA header's description.
-Annotation lineage_in_header(std::string_view description);
+Lineage parse_lineage(std::string_view text);
+
+/// The first lineage in a FASTA header, which may start in its id.
+Lineage lineage_in_header(std::string_view id, std::string_view description);
+
+/// Whether `lineage_in_header` could find anything.
+bool may_hold_lineage(std::string_view id, std::string_view description);
 
 }  // namespace ncdseq::labels
