@@ -2,7 +2,6 @@
 
 #include "metrics/judge.hpp"
 #include "metrics/peer_calls.hpp"
-#include "ncdseq/sequence/files.hpp"
 #include "ncdseq/support/log.hpp"
 #include "ncdseq/support/text.hpp"
 
@@ -21,13 +20,12 @@ Evaluator::Evaluator(const TruthSources& sources, const std::vector<std::string>
 std::vector<Scorecard> Evaluator::score(const store::ResultReader& result, double min_confidence) {
   const labels::Labels& labels = result.catalogue().labels;
   const std::size_t width = labels.columns.size();
-  std::vector<std::string> file_stems;
-  for (const auto& file : result.query_files()) file_stems.push_back(sequence::file_stem(file.path));
   Judge judge(matcher_, labels, result.path());
+  matcher_.match_files(result);
   result.for_each({.hits = false}, [&](neighbours::Rows& rows) {
     rows.withhold_below(min_confidence);
     for (std::size_t query = 0; query < rows.size(); ++query) {
-      judge.add(rows.ids[query], file_stems[rows.files[query]], std::span(rows.calls).subspan(query * width, width),
+      judge.add(rows.ids[query], rows.files[query], std::span(rows.calls).subspan(query * width, width),
                 std::span(rows.confidences).subspan(query * width, width));
     }
   });
@@ -44,11 +42,11 @@ std::vector<Scorecard> Evaluator::score(const PeerOutput& peer) {
   Examples unlabelled;
   std::uint64_t labelled = 0;
   const PeerFormat format = read_peer_calls(peer, [&](const std::string& id, std::string_view target) {
-    if (target.empty()) return judge.add(id, "", {}, {});
+    if (target.empty()) return judge.add(id, std::nullopt, {}, {});
     const std::uint32_t entry = targets.find(target);
     const auto row = entry != LabelIndex::kNoEntry ? targets.entries()[entry].row : targets.row_of_taxid(target);
     row ? void(++labelled) : unlabelled.add(std::string(target));
-    judge.add(id, "", row ? targets.labels().row(*row) : std::span<const labels::TaxonId>(), {});
+    judge.add(id, std::nullopt, row ? targets.labels().row(*row) : std::span<const labels::TaxonId>(), {});
   });
   if (peer.labels.empty() && !taxonomy_)
     refuse("{}: it is not an ncdseq result, so give the --taxonomy of its taxids or the --labels of its targets",

@@ -2,21 +2,25 @@
 
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
+#include "metrics/taxon_classes.hpp"
 #include "ncdseq/metrics/scorecard.hpp"
 #include "ncdseq/metrics/truth.hpp"
 
 namespace ncdseq::metrics {
 
-/// Scores one file's calls against a truth, whichever program made them. The two sides meet by name.
+/// Scores one file's calls against a truth, whichever program made them. A call is right if it has the true
+/// name, and the two lineages do not disagree at any rank that both know.
 class Judge {
  public:
   /// The calls are taxa of `called`, which may grow while it is in use.
   Judge(TruthMatcher& matcher, const labels::Labels& called, const std::string& calls_name);
 
   /// One call and confidence for each column of `called`. No calls at all, or no confidences, is an empty span.
-  void add(const std::string& id, const std::string& file_stem, std::span<const labels::TaxonId> calls,
+  /// `file` is as for `TruthMatcher::match`.
+  void add(const std::string& id, std::optional<std::size_t> file, std::span<const labels::TaxonId> calls,
            std::span<const float> confidences);
 
   /// The scorecards of the columns that both the truth and `called_columns` have. `absent_is_no_call` is for programs
@@ -28,24 +32,27 @@ class Judge {
     std::size_t in_truth;
     std::size_t in_calls;
     Scorecard card;
-  };
-
-  /// Remembers the class of each taxon of one side.
-  struct Side {
-    const labels::Labels& labels;
-    std::vector<Scorecard::ClassId> classes;
-    Scorecard::ClassId class_of(labels::TaxonId taxon, Scorecard& card);
+    TaxonClasses classes;
   };
 
   void score(std::optional<std::uint32_t> truth_row, std::span<const labels::TaxonId> calls,
              std::span<const float> confidences);
+  /// The truth's classes come first, so that they do not depend on the calls.
+  void sort_new_true_taxa();
+  /// For two taxa of one name.
+  bool lineages_agree(labels::TaxonId truth, labels::TaxonId call);
+  Scorecard::ClassId class_of_wrong_call(labels::TaxonId call, Scorecard::ClassId truth, Column& column);
 
   const LabelIndex& truth_;
+  const labels::Labels& called_;
   std::string calls_name_;
   TruthMatcher& matcher_;
-  Side true_side_;
-  Side called_side_;
   std::vector<Column> columns_;
+  std::vector<Scorecard::ClassId> true_classes_;    ///< By TaxonId.
+  std::vector<Scorecard::ClassId> called_classes_;  ///< By TaxonId, once it has been called wrongly.
+  std::unordered_map<std::uint64_t, bool> agreements_;
+  std::uint64_t queries_with_homonyms_ = 0;
+  std::string homonym_example_;
 };
 
 }  // namespace ncdseq::metrics

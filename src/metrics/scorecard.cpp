@@ -14,11 +14,17 @@ std::uint32_t low_half(std::uint64_t key) { return static_cast<std::uint32_t>(ke
 
 }  // namespace
 
+Scorecard::ClassId Scorecard::add_class() {
+  names_.emplace_back();
+  outcomes_.emplace_back();
+  return names_.size() - 1;
+}
+
 Scorecard::ClassId Scorecard::class_id(std::string_view name) {
   if (const auto known = class_ids_.find(name); known != class_ids_.end()) return known->second;
-  names_.emplace_back(name);
-  outcomes_.emplace_back();
-  return class_ids_[names_.back()] = names_.size() - 1;
+  const ClassId id = add_class();
+  names_[id] = name;
+  return class_ids_[names_[id]] = id;
 }
 
 void Scorecard::add(std::string_view truth, std::string_view called, float confidence) {
@@ -53,9 +59,11 @@ std::vector<Scorecard::Pair> Scorecard::confusion() const {
   for (const auto& [key, queries] : pairs_) {
     if (high_half(key) != kNoClass) cells.push_back({high_half(key), low_half(key), queries});
   }
+  std::vector<ClassId> by_name(names_.size());
+  std::iota(by_name.begin(), by_name.end(), 0);
+  std::ranges::stable_sort(by_name, {}, [&](ClassId id) { return std::string_view(names_[id]); });
   std::vector<ClassId> place_by_name(names_.size());
-  ClassId place = 0;
-  for (const auto& named : class_ids_) place_by_name[named.second] = place++;
+  for (ClassId place = 0; place < by_name.size(); ++place) place_by_name[by_name[place]] = place;
   const auto order = [&](const Pair& cell) { return key_of(place_by_name[cell.truth], place_by_name[cell.called]); };
   std::sort(cells.begin(), cells.end(), [&](const Pair& a, const Pair& b) { return order(a) < order(b); });
   return cells;

@@ -1,5 +1,6 @@
 #include "ncdseq/metrics/truth.hpp"
 
+#include "ncdseq/labels/table_keys.hpp"
 #include "ncdseq/support/log.hpp"
 #include "ncdseq/support/text.hpp"
 
@@ -15,6 +16,8 @@ constexpr std::uint32_t kAnyEntry = kNoEntry - 1;
 void TruthMatcher::start(std::string queries_name) {
   queries_name_ = std::move(queries_name);
   taken_.assign(truth_.entries().size(), false);
+  file_keys_.clear();
+  keys_name_files_ = false;
   next_of_id_.clear();
   matched_ = 0;
   unmatched_ = {};
@@ -47,13 +50,47 @@ std::optional<std::uint32_t> TruthMatcher::take(std::string_view id) {
   return entries[entry].row;
 }
 
-std::optional<std::uint32_t> TruthMatcher::match(const std::string& id, const std::string& file_stem) {
+void TruthMatcher::match_files(const store::ResultReader& result) {
+  labels::KeyCensus census([this](std::string_view key) -> std::optional<std::uint64_t> {
+    const std::uint32_t entry = truth_.find(key);
+    if (entry == kNoEntry) return std::nullopt;
+    return truth_.entries()[entry].row;
+  });
+  bool may_conflict = false;
+  for (const auto& file : result.query_files()) {
+    auto keys = labels::file_keys(file.path);
+    std::erase_if(keys, [&](const std::string& key) { return truth_.find(key) == kNoEntry; });
+    file_keys_.push_back(keys.empty() ? "" : keys[0]);
+    // A key with rows that differ is the id of several queries.
+    std::erase_if(keys, [&](const std::string& key) { return !namesakes_agree(truth_.find(key)); });
+    may_conflict |= !keys.empty();
+    census.add_file(file.path, keys);
+  }
+  if (!may_conflict) return;
+  result.for_each({.hits = false, .calls = false}, [&](const neighbours::Rows& rows) {
+    for (std::size_t query = 0; query < rows.size(); ++query) census.add_record(rows.files[query], rows.ids[query]);
+  });
+  keys_name_files_ = census.keys_name_files(truth_.name());
+}
+
+std::optional<std::uint32_t> TruthMatcher::take_by_id(const std::string& id) {
   auto row = take(id);
   if (!row && (row = take(id + "/1"))) take(id + "/2");
   if (!row && (id.ends_with("/1") || id.ends_with("/2"))) row = take(id.substr(0, id.size() - 2));
-  if (!row) row = truth_.row_of_taxid(id);
-  if (!row && !file_stem.empty()) row = take(file_stem);
-  row ? void(++matched_) : unmatched_.add(id);
+  return row;
+}
+
+std::optional<std::uint32_t> TruthMatcher::match(const std::string& id, std::optional<std::size_t> file) {
+  const std::string_view file_key = file ? file_keys_[*file] : std::string_view();
+  auto row = keys_name_files_ ? std::nullopt : take_by_id(id);
+  // In a file that has a row, a bare number is a contig's and no taxid.
+  if (!row && (file_key.empty() || !parse_number<std::uint32_t>(id))) row = truth_.row_of_taxid(id);
+  if (!row && !file_key.empty()) row = take(file_key);
+  if (row) {
+    ++matched_;
+  } else {
+    unmatched_.add(id);
+  }
   return row;
 }
 

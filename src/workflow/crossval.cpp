@@ -6,6 +6,7 @@
 #include <deque>
 #include <unordered_map>
 
+#include "ncdseq/labels/homonyms.hpp"
 #include "ncdseq/metrics/scores.hpp"
 #include "ncdseq/sequence/bases.hpp"
 #include "ncdseq/support/log.hpp"
@@ -45,6 +46,7 @@ class CrossValidation final : public cluster::GridClient {
   void count_leaks();
 
   const reference::Catalogue& catalogue_;
+  const labels::DistinctNames names_{catalogue_.labels};
   const reference::PackedReferences references_;
   const CrossvalOptions& options_;
   std::deque<neighbours::Caller> callers_;
@@ -168,8 +170,8 @@ void CrossValidation::deliver(std::string_view conclusion) {
       for (std::size_t cell = 0; cell < callers_.size() * truth.size(); ++cell, ++call) {
         if (!is_query(folds[segment])) continue;
         const std::size_t column = cell % truth.size();
-        cards_[card_of(part, cell / truth.size(), column, &folds - folds_.data())].add(labels.name(truth[column]),
-                                                                                       labels.name(*call), NAN);
+        cards_[card_of(part, cell / truth.size(), column, &folds - folds_.data())].add(names_(truth[column]),
+                                                                                       names_(*call), NAN);
       }
     }
   }

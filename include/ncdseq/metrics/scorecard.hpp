@@ -13,7 +13,7 @@ namespace ncdseq::metrics {
 /// Counts the calls of one label column against the truth. Its size is bounded by the number of classes.
 class Scorecard {
  public:
-  /// A name's number. The empty name, for no call or a truth that is not known, is `kNoClass`.
+  /// A class's number. The empty name, for no call or a truth that is not known, is `kNoClass`.
   using ClassId = std::uint32_t;
   static constexpr ClassId kNoClass = 0;
 
@@ -39,7 +39,9 @@ class Scorecard {
   /// A query whose truth is not known is not scored. A confidence of NaN ranks as 1.
   void add(std::string_view truth, std::string_view called, float confidence);
   void add(ClassId truth, ClassId called, float confidence);
-  ClassId class_id(std::string_view name);
+  /// For classes whose names are known only once all are seen.
+  ClassId add_class();
+  void name_class(ClassId id, std::string name) { names_[id] = std::move(name); }
 
   /// Takes the predicted composition from these amounts, which cover all queries added, instead of from the calls.
   void set_amounts(const std::map<std::string, double>& amounts);
@@ -65,6 +67,8 @@ class Scorecard {
 
     void add(std::uint16_t code);
   };
+
+  ClassId class_id(std::string_view name);
 
   std::string label_;
   std::vector<std::string> names_;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ncdseq/metrics/label_index.hpp"
+#include "ncdseq/store/result.hpp"
 
 namespace ncdseq::metrics {
 
@@ -18,9 +19,12 @@ class TruthMatcher {
   /// Begins a file.
   void start(std::string queries_name);
 
-  /// The row of the truth's labels for the next query: by its id, its mates' ids, a taxid in its id, or `file_stem`.
-  /// Where the table repeats an id, the nth query with that id takes its nth line.
-  std::optional<std::uint32_t> match(const std::string& id, const std::string& file_stem);
+  /// Finds the rows of the result's query files. Refuses keys that fit both files and queries, as `KeyCensus` does.
+  void match_files(const store::ResultReader& result);
+
+  /// The row of the truth's labels for the next query: by its id, its mates' ids, a taxid in its id, or its `file`
+  /// among those of `match_files`. Where the table repeats an id, the nth query with that id takes its nth line.
+  std::optional<std::uint32_t> match(const std::string& id, std::optional<std::size_t> file);
 
   /// The label rows of the lines that no query took.
   [[nodiscard]] std::vector<std::uint32_t> rows_left() const;
@@ -31,10 +35,13 @@ class TruthMatcher {
 
  private:
   std::optional<std::uint32_t> take(std::string_view id);
+  std::optional<std::uint32_t> take_by_id(const std::string& id);
   [[nodiscard]] bool namesakes_agree(std::uint32_t entry) const;
 
   LabelIndex& truth_;
   std::string queries_name_;
+  std::vector<std::string> file_keys_;  ///< For each query file, the key of its row; empty if it has none.
+  bool keys_name_files_ = false;
   std::vector<bool> taken_;
   /// For each repeated id, by its first entry: the entry that the next query takes.
   std::unordered_map<std::uint32_t, std::uint32_t> next_of_id_;
