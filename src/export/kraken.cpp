@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include "ncdseq/export/assignments.hpp"
 #include "ncdseq/export/profiles.hpp"
@@ -13,9 +12,9 @@ struct RankCode {
   std::size_t steps = 0;
 
   [[nodiscard]] RankCode below(std::string_view rank) const {
-    constexpr std::string_view kLetters = "DKPCOFGS";  // In the order of kRanks.
-    const std::size_t place = labels::rank_of(rank).value_or(kLetters.size());
-    return place < kLetters.size() ? RankCode{kLetters[place], 0} : RankCode{letter, steps + 1};
+    const auto place = labels::rank_of(rank);
+    const char own = place ? labels::kRanks[*place].letter : '\0';
+    return own != 0 ? RankCode{own, 0} : RankCode{letter, steps + 1};
   }
   [[nodiscard]] std::string text() const { return letter + (steps > 0 ? std::to_string(steps) : ""); }
 };
@@ -23,10 +22,9 @@ struct RankCode {
 class ReportWriter {
  public:
   ReportWriter(const Profile& profile, TextOutput& out)
-      : nodes_(profile.tree.nodes()),
-        total_(std::llround(profile.total)),
-        direct_(metrics::apportion(profile.direct, total_)),
-        clades_(profile.tree.clade_amounts(direct_)),
+      : profile_(profile),
+        nodes_(profile.tree.nodes()),
+        clades_(profile.tree.clade_counts(profile.direct)),
         children_(nodes_.size()),
         out_(out) {
     for (std::size_t node = 1; node < nodes_.size(); ++node) {
@@ -35,30 +33,29 @@ class ReportWriter {
   }
 
   void write() {
-    const std::uint64_t unclassified = std::exchange(direct_[TaxonTree::kRoot], 0);
+    const std::uint64_t unclassified = profile_.unclassified;
     // Viewers need two rows, even of an empty sample.
-    if (unclassified > 0 || total_ == 0) write_row(unclassified, unclassified, "U", 0, "unclassified");
+    if (unclassified > 0 || profile_.total == 0) write_row(unclassified, unclassified, "U", 0, "unclassified");
     write_clade(TaxonTree::kRoot, {}, "");
   }
 
  private:
   void write_row(std::uint64_t clade, std::uint64_t direct, std::string_view code, std::uint32_t taxid,
                  std::string_view name) {
-    const double percent = total_ == 0 ? 0 : 100.0 * clade / total_;
+    const double percent = profile_.total == 0 ? 0 : 100.0 * clade / profile_.total;
     out_.print("{:6.2f}\t{}\t{}\t{}\t{}\t{}\n", percent, clade, direct, code, taxid, name);
   }
 
   void write_clade(std::size_t node, RankCode code, const std::string& indent) {
-    write_row(clades_[node], direct_[node], code.text(), nodes_[node].taxid, indent + nodes_[node].name);
+    write_row(clades_[node], profile_.direct[node], code.text(), nodes_[node].taxid, indent + nodes_[node].name);
     std::ranges::sort(children_[node], [&](std::size_t a, std::size_t b) {
       return std::pair(clades_[b], nodes_[a].taxid) < std::pair(clades_[a], nodes_[b].taxid);
     });
     for (const std::size_t child : children_[node]) write_clade(child, code.below(nodes_[child].rank), indent + "  ");
   }
 
+  const Profile& profile_;
   const std::vector<TaxonTree::Node>& nodes_;
-  std::uint64_t total_;
-  std::vector<std::uint64_t> direct_;
   std::vector<std::uint64_t> clades_;
   std::vector<std::vector<std::size_t>> children_;
   TextOutput& out_;

@@ -10,15 +10,13 @@
 namespace ncdseq::exports {
 namespace {
 
-double share_of(const Composition& composition, const std::string& name) {
-  const auto found = composition.amounts.find(name);
-  return found == composition.amounts.end() ? 0 : found->second / composition.total;
+double share_of(const Composition& composition, std::uint64_t count) {
+  return composition.total == 0 ? 0 : static_cast<double>(count) / composition.total;
 }
 
-double classified_share(const Composition& composition) {
-  double share = 0;
-  for (const auto& each : composition.amounts) share += each.second / composition.total;
-  return share;
+std::uint64_t count_of(const Composition& composition, const std::string& name) {
+  const auto found = composition.counts.find(name);
+  return found == composition.counts.end() ? 0 : found->second;
 }
 
 }  // namespace
@@ -26,7 +24,7 @@ double classified_share(const Composition& composition) {
 std::vector<std::string> commonest(const std::vector<Composition>& samples, std::size_t most) {
   std::map<std::string, double> shares;
   for (const Composition& sample : samples) {
-    for (const auto& [name, amount] : sample.amounts) shares[name] += amount / sample.total;
+    for (const auto& [name, count] : sample.counts) shares[name] += share_of(sample, count);
   }
   std::vector<std::string> names;
   names.reserve(shares.size());
@@ -36,17 +34,22 @@ std::vector<std::string> commonest(const std::vector<Composition>& samples, std:
   return names;
 }
 
-Html composition_card(const Composition& composition, double min_confidence) {
+Html composition_card(const std::string& column, const Composition& composition, double min_confidence) {
   constexpr std::size_t kMostBars = 12;
   Shares shares{{"share"}, {}};
-  double others = classified_share(composition);
+  const auto add_bar = [&](const std::string& name, std::uint64_t count) {
+    shares.rows.push_back({name, {share_of(composition, count)}});
+  };
+  std::uint64_t named = 0;
+  for (const auto& each : composition.counts) named += each.second;
+  std::uint64_t others = named;
   for (const auto& name : commonest({composition}, kMostBars)) {
-    shares.rows.push_back({name, {share_of(composition, name)}});
-    others -= share_of(composition, name);
+    add_bar(name, count_of(composition, name));
+    others -= count_of(composition, name);
   }
-  if (const std::size_t left = composition.amounts.size() - shares.rows.size(); left > 0)
-    shares.rows.push_back({fmt::format("({} more)", left), {others}});
-  shares.rows.push_back({"(no call)", {std::max(0.0, 1 - classified_share(composition))}});
+  if (others > 0) add_bar(fmt::format("({} more)", composition.counts.size() - shares.rows.size()), others);
+  if (composition.without_rank > 0) add_bar(fmt::format("(no {})", column), composition.without_rank);
+  add_bar("(no call)", composition.total - named - composition.without_rank);
   return card("Composition", fmt::format("Shares of all queries. A call needs a confidence of {:g}.", min_confidence),
               bar_chart(shares));
 }
@@ -56,7 +59,7 @@ Html samples_card(const std::string& column, const std::vector<Composition>& sam
   for (const Composition& sample : samples) {
     std::vector<double> values;
     values.reserve(shares.series.size() + 1);
-    for (const auto& name : shares.series) values.push_back(share_of(sample, name));
+    for (const auto& name : shares.series) values.push_back(share_of(sample, count_of(sample, name)));
     values.push_back(sample.total > 0 ? std::max(0.0, 1 - std::reduce(values.begin(), values.end())) : 0);
     shares.rows.push_back({sample.sample, std::move(values)});
   }

@@ -2,21 +2,24 @@
 
 #include "export/charts.hpp"
 #include "export/report_parts.hpp"
+#include "ncdseq/labels/homonyms.hpp"
 #include "ncdseq/support/text.hpp"
 
 namespace ncdseq::exports {
 
 Html embedding_card(const metrics::Projection& projection, const labels::Labels& labels, std::size_t column) {
   if (projection.points.empty()) return {};
-  Composition counts{{}, {}, static_cast<double>(projection.points.size())};
+  const labels::DistinctNames names(labels);
+  Composition calls_shown{{}, {}, projection.points.size()};
   for (const auto& point : projection.points) {
-    if (point.calls[column] != labels::kNone) ++counts.amounts[std::string(labels.name(point.calls[column]))];
+    if (point.calls[column] != labels::kNone) ++calls_shown.counts[names(point.calls[column])];
   }
-  Cloud cloud{commonest({counts}, kColours - 1), {}};
+  Cloud cloud{commonest({calls_shown}, kColours - 1), {}};
   for (const auto& [id, calls, place] : projection.points) {
-    const std::string_view name = labels.name(calls[column]);
+    const std::string& name = names(calls[column]);
     const std::size_t series = std::ranges::find(cloud.series, name) - cloud.series.begin();
-    cloud.points.push_back({place[0], place[1], series, fmt::format("{}: {}", id, name.empty() ? "no call" : name)});
+    cloud.points.push_back(
+        {place[0], place[1], series, fmt::format("{}: {}", id, name.empty() ? "no " + labels.columns[column] : name)});
   }
   cloud.series.emplace_back("others, or no call");
   const auto title = [&](std::size_t axis) {

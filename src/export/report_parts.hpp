@@ -13,17 +13,18 @@
 
 namespace ncdseq::exports {
 
-/// One sample's amounts in one label column.
+/// One sample's calls in one label column.
 struct Composition {
   std::string sample;
-  std::map<std::string, double> amounts;
-  double total = 0;
+  std::map<std::string, std::uint64_t> counts;  ///< By the names that `labels::DistinctNames` gives.
+  std::uint64_t total = 0;
+  std::uint64_t without_rank = 0;  ///< Calls at a lower rank, in lineages that lack this one.
 };
 
 /// The names with the largest shares over all samples.
 std::vector<std::string> commonest(const std::vector<Composition>& samples, std::size_t most);
 
-Html composition_card(const Composition& composition, double min_confidence);
+Html composition_card(const std::string& column, const Composition& composition, double min_confidence);
 Html samples_card(const std::string& column, const std::vector<Composition>& samples);
 Html distance_card(const metrics::Distributions& distributions);
 /// Nothing without confidences.

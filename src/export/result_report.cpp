@@ -4,6 +4,7 @@
 #include "ncdseq/export/export.hpp"
 #include "ncdseq/export/profiles.hpp"
 #include "ncdseq/export/report.hpp"
+#include "ncdseq/labels/homonyms.hpp"
 #include "ncdseq/metrics/tables.hpp"
 #include "ncdseq/support/text.hpp"
 
@@ -23,9 +24,7 @@ class ResultSection {
         scoring_(scoring),
         distributions_(metrics::measure_distributions(result_, scoring.counted_confidence())),
         projection_(metrics::project_embeddings(result_, scoring.counted_confidence(), kMostEmbeddingsShown)) {
-    const auto abundances = metrics::estimate_abundances(result_, {.min_confidence = scoring.counted_confidence()});
-    for (std::size_t column = 0; column < columns().size(); ++column)
-      compositions_.push_back({sample, abundances.by_name(result_.catalogue().labels, column), abundances.total});
+    count_compositions(sample);
     if (evaluator) scores_ = evaluator->score(result_, scoring.scored_confidence());
   }
 
@@ -45,6 +44,21 @@ class ResultSection {
   }
 
  private:
+  void count_compositions(const std::string& sample) {
+    const labels::Labels& labels = result_.catalogue().labels;
+    const auto counts = metrics::count_calls(result_, {.min_confidence = scoring_.counted_confidence()});
+    const auto clades = counts.clades(labels);
+    const labels::DistinctNames names(labels);
+    for (const auto& column : distributions_.columns)
+      compositions_.push_back({sample, {}, counts.total, column.called});
+    for (labels::TaxonId taxon = 0; taxon < std::ssize(clades); ++taxon) {
+      if (clades[taxon] == 0) continue;
+      Composition& composition = compositions_[labels.taxa[taxon].column];
+      composition.counts[names(taxon)] = clades[taxon];
+      composition.without_rank -= std::min(clades[taxon], composition.without_rank);
+    }
+  }
+
   [[nodiscard]] Html headline() const {
     const std::uint64_t queries = result_.shape().queries;
     std::vector<std::pair<std::string, std::string>> figures{
@@ -76,7 +90,7 @@ class ResultSection {
         (column < kLeadingColumns ? embedding_card(projection_, result_.catalogue().labels, column) : Html());
     const auto scores = std::ranges::find(scores_, columns()[column], &metrics::Scorecard::label);
     if (scores == scores_.end())
-      return cards(composition_card(compositions_[column], scoring_.counted_confidence()) + spreads);
+      return cards(composition_card(columns()[column], compositions_[column], scoring_.counted_confidence()) + spreads);
     return cards(truth_cards(*scores)) + cards(spreads) + cards(class_card(*scores));
   }
 

@@ -24,7 +24,7 @@ void write_taxdump(const reference::Catalogue& catalogue, const TaxonTree& tree,
   for (const auto& [name, rank, taxid, parent] : tree.nodes()) {
     // Some readers count NCBI's thirteen fields. The last ten are about divisions and genetic codes.
     nodes.print("{}\t|\t{}\t|\t{}\t|\t\t|\t0\t|\t0\t|\t1\t|\t0\t|\t0\t|\t0\t|\t0\t|\t0\t|\t\t|\n", taxid,
-                tree.nodes()[parent].taxid, labels::rank_of(rank) ? rank : "no rank");
+                tree.nodes()[parent].taxid, tree.is_lineage() && !rank.empty() ? rank : "no rank");
     names.print("{}\t|\t{}\t|\t\t|\tscientific name\t|\n", taxid, name);
   }
   TextOutput map(paths[kMap]);

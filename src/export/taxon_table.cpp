@@ -11,9 +11,9 @@ namespace {
 struct Row {
   std::uint32_t taxid = 0;
   std::string rank;
-  std::string name = "unclassified";
+  std::string name;
   std::vector<std::string> lineage;
-  std::map<std::size_t, double> amounts;  ///< By sample.
+  std::map<std::size_t, std::uint64_t> counts;  ///< By sample.
 };
 
 /// The ranks that any sample has.
@@ -29,19 +29,24 @@ std::vector<std::string> common_ranks(std::span<const Profile> profiles) {
 }
 
 /// As GTDB and QIIME write them. A prefix also keeps the place of a rank that is not known.
-std::string prefix_of(const std::string& rank) {
-  constexpr auto kPrefixes =
-      std::to_array<std::string_view>({"d__", "k__", "p__", "c__", "o__", "f__", "g__", "s__", "ss__", "t__"});
-  static_assert(kPrefixes.size() == labels::kRanks.size());
+std::string prefix_of(const TaxonTree& tree, const std::string& rank) {
   const auto place = labels::rank_of(rank);
-  return std::string(place ? kPrefixes[*place] : "");
+  return place && tree.is_lineage() ? fmt::format("{}__", labels::kRanks[*place].prefix) : "";
+}
+
+/// The row of what is unclassified, or of the root. It has its name for a lineage.
+Row rankless_row(std::uint32_t taxid, const std::string& name, std::size_t rank_count) {
+  Row row{taxid, "", name, std::vector<std::string>(rank_count), {}};
+  row.lineage[0] = name;
+  return row;
 }
 
 Row describe(const TaxonTree& tree, std::size_t node, const std::vector<std::string>& ranks) {
+  if (node == TaxonTree::kRoot) return rankless_row(tree.nodes()[node].taxid, tree.nodes()[node].name, ranks.size());
   Row row{tree.nodes()[node].taxid, tree.nodes()[node].rank, tree.nodes()[node].name, {}, {}};
   for (const auto& rank : ranks) {
     const auto* ancestor = tree.ancestor_at(node, rank);
-    row.lineage.push_back(prefix_of(rank) + (ancestor != nullptr ? ancestor->name : ""));
+    row.lineage.push_back(prefix_of(tree, rank) + (ancestor != nullptr ? ancestor->name : ""));
   }
   return row;
 }
@@ -49,17 +54,16 @@ Row describe(const TaxonTree& tree, std::size_t node, const std::vector<std::str
 /// The unclassified row, and then the taxa by their lineages.
 std::vector<Row> gather_rows(std::span<const Profile> profiles) {
   const auto ranks = common_ranks(profiles);
-  std::vector<Row> rows(1);
-  rows[0].lineage.resize(ranks.size());
-  rows[0].lineage[0] = rows[0].name;
-  std::map<std::uint32_t, std::size_t> row_of_taxid{{1, 0}};  // The root's amount is what is unclassified.
+  std::vector<Row> rows{rankless_row(0, "unclassified", ranks.size())};
+  std::map<std::uint32_t, std::size_t> row_of_taxid;
   for (std::size_t sample = 0; sample < profiles.size(); ++sample) {
     const Profile& profile = profiles[sample];
+    if (profile.unclassified > 0) rows[0].counts[sample] = profile.unclassified;
     for (std::size_t node = 0; node < profile.direct.size(); ++node) {
       if (profile.direct[node] == 0) continue;
       const auto [place, is_new] = row_of_taxid.try_emplace(profile.tree.nodes()[node].taxid, rows.size());
       if (is_new) rows.push_back(describe(profile.tree, node, ranks));
-      rows[place->second].amounts[sample] = profile.direct[node];
+      rows[place->second].counts[sample] = profile.direct[node];
     }
   }
   std::ranges::stable_sort(rows.begin() + 1, rows.end(), {}, &Row::lineage);
@@ -71,14 +75,15 @@ std::vector<Row> gather_rows(std::span<const Profile> profiles) {
 void write_taxon_table(std::span<const Profile> profiles, TextOutput& out) {
   auto rows = gather_rows(profiles);
   out.write("taxid\trank\tname\tlineage");
-  for (const Profile& profile : profiles) out.print("\t{}", profile.sample);
+  for (const Profile& profile : profiles) out.next_cell(profile.sample);
   out.write("\n");
   for (Row& row : rows) {
     std::erase(row.lineage, "");
-    out.print("{}\t{}\t{}\t{}", row.taxid, row.rank, row.name, join(row.lineage, ";"));
+    out.print("{}", row.taxid);
+    for (const auto& text : {row.rank, row.name, join(row.lineage, ";")}) out.next_cell(text);
     for (std::size_t sample = 0; sample < profiles.size(); ++sample) {
-      const auto amount = row.amounts.find(sample);
-      out.print("\t{}", amount == row.amounts.end() ? "0" : amount_text(amount->second));
+      const auto count = row.counts.find(sample);
+      out.print("\t{}", count == row.counts.end() ? 0 : count->second);
     }
     out.write("\n");
   }
@@ -88,7 +93,7 @@ void write_biom(std::span<const Profile> profiles, const std::string& path, cons
   store::BiomTable table;
   for (const Profile& profile : profiles) table.samples.push_back(profile.sample);
   for (Row& row : gather_rows(profiles))
-    table.observations.push_back({std::to_string(row.taxid), std::move(row.lineage), std::move(row.amounts)});
+    table.observations.push_back({std::to_string(row.taxid), std::move(row.lineage), std::move(row.counts)});
   store::write_biom(table, path, program);
 }
 

@@ -42,23 +42,26 @@ std::vector<std::uint32_t> assign_taxids(const labels::Labels& labels) {
 
 }  // namespace
 
-TaxonTree::TaxonTree(const labels::Labels& labels, const std::string& column)
-    : columns_(choose_columns(labels, column)),
-      ranks_(labels.columns.begin() + columns_.begin, labels.columns.begin() + columns_.end),
-      nodes_{{"root", "", 1, kRoot}} {
+TaxonTree::TaxonTree(const labels::Labels& labels, const std::string& column) : nodes_{{"root", "", 1, kRoot}} {
+  const Range shown = choose_columns(labels, column);
+  is_lineage_ = shown.begin < labels.lineage_depth;
+  counted_columns_ = metrics::at_or_below(labels, shown.begin);
+  ranks_.assign(labels.columns.begin() + shown.begin, labels.columns.begin() + shown.end);
   const auto taxids = assign_taxids(labels);
+  node_of_taxon_.assign(labels.taxa.size(), kNoNode);
   for (std::size_t i = 0; i < labels.taxa.size(); ++i) {
     const labels::Taxon& taxon = labels.taxa[i];
-    const std::size_t above = taxon.parent == labels::kNone ? kRoot : node_of_taxon_[taxon.parent];
-    const bool shown = columns_.contains(taxon.column);
-    node_of_taxon_.push_back(shown ? nodes_.size() : above);
-    if (shown) nodes_.push_back({taxon.name, labels.columns[taxon.column], taxids[i], above});
+    if (!counted_columns_.contains(taxon.column)) continue;
+    const bool has_parent = taxon.parent != labels::kNone && node_of_taxon_[taxon.parent] != kNoNode;
+    const std::size_t above = has_parent ? node_of_taxon_[taxon.parent] : kRoot;
+    node_of_taxon_[i] = shown.contains(taxon.column) ? nodes_.size() : above;
+    if (shown.contains(taxon.column)) nodes_.push_back({taxon.name, labels.columns[taxon.column], taxids[i], above});
   }
 }
 
 std::uint32_t TaxonTree::taxid_of(std::span<const labels::TaxonId> taxa) const {
-  const labels::TaxonId taxon = metrics::deepest_call(taxa, columns_);
-  return taxon == labels::kNone ? 0 : nodes_[node_of_taxon_[taxon]].taxid;
+  const labels::TaxonId taxon = metrics::deepest_call(taxa, counted_columns_);
+  return taxon == labels::kNone || node_of_taxon_[taxon] == kNoNode ? 0 : nodes_[node_of_taxon_[taxon]].taxid;
 }
 
 const TaxonTree::Node* TaxonTree::ancestor_at(std::size_t node, std::string_view rank) const {
@@ -66,15 +69,17 @@ const TaxonTree::Node* TaxonTree::ancestor_at(std::size_t node, std::string_view
   return node == kRoot ? nullptr : &nodes_[node];
 }
 
-std::vector<double> TaxonTree::direct_amounts(const metrics::Abundances& abundances) const {
-  // Fractional amounts that make up the whole leave a rounding error, which is not an unclassified part.
-  constexpr double kRounding = 1e-13;
-  std::vector<double> amounts(nodes_.size());
-  for (std::size_t taxon = 0; taxon < node_of_taxon_.size(); ++taxon)
-    amounts[node_of_taxon_[taxon]] += abundances.direct[taxon];
-  const double rest = abundances.total - std::accumulate(amounts.begin() + 1, amounts.end(), 0.0);
-  amounts[kRoot] = rest > kRounding * abundances.total ? rest : 0;
-  return amounts;
+std::vector<std::uint64_t> TaxonTree::direct_counts(const metrics::CallCounts& counts) const {
+  std::vector<std::uint64_t> direct(nodes_.size());
+  for (std::size_t taxon = 0; taxon < node_of_taxon_.size(); ++taxon) {
+    if (node_of_taxon_[taxon] != kNoNode) direct[node_of_taxon_[taxon]] += counts.direct[taxon];
+  }
+  return direct;
+}
+
+std::vector<std::uint64_t> TaxonTree::clade_counts(std::vector<std::uint64_t> direct) const {
+  for (std::size_t node = nodes_.size() - 1; node > kRoot; --node) direct[nodes_[node].parent] += direct[node];
+  return direct;
 }
 
 }  // namespace ncdseq::exports

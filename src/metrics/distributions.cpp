@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ncdseq/metrics/call_counts.hpp"
+
 namespace ncdseq::metrics {
 namespace {
 
@@ -17,7 +19,8 @@ struct Mean {
 
 Distributions measure_distributions(const store::ResultReader& result, double min_confidence) {
   constexpr double kBins = Distributions::kConfidenceBins;
-  const std::size_t width = result.catalogue().labels.columns.size();
+  const labels::Labels& labels = result.catalogue().labels;
+  const std::size_t width = labels.columns.size();
   Distributions found;
   found.columns.resize(width);
   Mean distance;
@@ -30,8 +33,9 @@ Distributions measure_distributions(const store::ResultReader& result, double mi
         distance.add(rows.distances[query]);
         ++found.distances[std::llround(std::floor(rows.distances[query] / Distributions::kDistanceStep))];
       }
+      const auto calls = std::span(rows.calls).subspan(cell, width);
       for (std::size_t column = 0; column < width; ++column, ++cell) {
-        found.columns[column].called += rows.calls[cell] != labels::kNone;
+        found.columns[column].called += deepest_call(calls, at_or_below(labels, column)) != labels::kNone;
         const double confidence = rows.confidences[cell];
         if (std::isnan(confidence)) continue;
         confidences[column].add(confidence);

@@ -29,11 +29,7 @@ std::vector<Scorecard> Evaluator::score(const store::ResultReader& result, doubl
                 std::span(rows.confidences).subspan(query * width, width));
     }
   });
-  auto cards = std::move(judge).finish(labels.columns, false);
-  const Abundances abundances = estimate_abundances(result, {.min_confidence = min_confidence});
-  for (Scorecard& card : cards)
-    card.set_amounts(abundances.by_name(labels, labels.require_column(card.label(), "--truth")));
-  return cards;
+  return std::move(judge).finish(labels.columns, false);
 }
 
 std::vector<Scorecard> Evaluator::score(const PeerOutput& peer) {

@@ -49,11 +49,6 @@ void Scorecard::Outcomes::add(std::uint16_t code) {
   counted.empty() ? listed.push_back(code) : void(++counted[code]);
 }
 
-void Scorecard::set_amounts(const std::map<std::string, double>& amounts) {
-  amounts_.emplace();
-  for (const auto& [name, amount] : amounts) (*amounts_)[class_id(name)] = amount;
-}
-
 std::vector<Scorecard::Pair> Scorecard::confusion() const {
   std::vector<Pair> cells;
   for (const auto& [key, queries] : pairs_) {
@@ -90,23 +85,6 @@ std::vector<Scorecard::Step> Scorecard::steps() const {
     }
   }
   return steps;
-}
-
-std::vector<double> Scorecard::predicted_amounts() const {
-  std::vector<double> scored(names_.size());
-  std::vector<double> all(names_.size());
-  for (const auto& [key, queries] : pairs_) {
-    all[low_half(key)] += static_cast<double>(queries);
-    if (high_half(key) != kNoClass) scored[low_half(key)] += static_cast<double>(queries);
-  }
-  std::vector<double> amounts = amounts_ ? std::vector<double>(names_.size()) : scored;
-  if (amounts_ && !pairs_.empty()) {
-    // An amount covers all queries, so it shrinks by the part of its calls whose truth is not known.
-    const double overall = std::reduce(scored.begin(), scored.end()) / std::reduce(all.begin(), all.end());
-    for (const auto& [id, amount] : *amounts_) amounts[id] = amount * (all[id] > 0 ? scored[id] / all[id] : overall);
-  }
-  amounts[kNoClass] = 0;
-  return amounts;
 }
 
 }  // namespace ncdseq::metrics

@@ -79,8 +79,7 @@ double ClassScore::f1() const { return ratio(2 * correct, queries + called, 0); 
 std::vector<ClassScore> score_classes(const Scorecard& card) {
   auto classes = count_classes(card.confusion(), card.names().size());
   const std::uint64_t queries = total(classes, &ClassScore::queries);
-  const auto amounts = card.predicted_amounts();
-  const double all_amounts = std::reduce(amounts.begin(), amounts.end());
+  const std::uint64_t called = total(classes, &ClassScore::called);
   const auto steps = card.steps();
   auto first = steps.begin();
   for (Scorecard::ClassId id = 0; id < classes.size(); ++id) {
@@ -89,9 +88,9 @@ std::vector<ClassScore> score_classes(const Scorecard& card) {
     first = last;
     classes[id].name = card.names()[id];
     classes[id].true_share = ratio(classes[id].queries, queries, 0);
-    classes[id].predicted_share = ratio(amounts[id], all_amounts, 0);
+    classes[id].predicted_share = ratio(classes[id].called, called, 0);
   }
-  std::erase_if(classes, [](const auto& each) { return each.queries + each.called == 0 && each.predicted_share == 0; });
+  std::erase_if(classes, [](const auto& each) { return each.queries + each.called == 0; });
   std::sort(classes.begin(), classes.end(), [](const auto& a, const auto& b) { return a.name < b.name; });
   return classes;
 }

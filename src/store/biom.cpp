@@ -11,7 +11,7 @@
 namespace ncdseq::store {
 namespace {
 
-using SparseRow = std::map<std::size_t, double>;
+using SparseRow = std::map<std::size_t, std::uint64_t>;
 
 /// BIOM's readers need strings of variable length, which ncdseq's own files avoid.
 Handle variable_string_type(const H5File& file) {
@@ -51,9 +51,9 @@ std::size_t write_axis(H5File& file, const std::string& axis, const std::vector<
   std::vector<std::int32_t> indices;
   std::vector<std::int32_t> starts{0};
   for (const SparseRow& row : rows) {
-    for (const auto& [index, amount] : row) {
+    for (const auto& [index, count] : row) {
       indices.push_back(index);
-      data.push_back(amount);
+      data.push_back(count);
     }
     starts.push_back(data.size());
   }
@@ -73,8 +73,8 @@ void write_biom(const BiomTable& table, const std::string& path, const std::stri
   std::vector<SparseRow> by_observation;
   std::vector<SparseRow> by_sample(table.samples.size());
   for (const auto& observation : table.observations) {
-    for (const auto& [sample, amount] : observation.amounts) by_sample[sample][by_observation.size()] = amount;
-    by_observation.push_back(observation.amounts);
+    for (const auto& [sample, count] : observation.counts) by_sample[sample][by_observation.size()] = count;
+    by_observation.push_back(observation.counts);
     observation_ids.push_back(observation.id.c_str());
     for (const auto& name : observation.taxonomy) taxonomy.push_back(name.c_str());
   }

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
-#include "ncdseq/metrics/abundance.hpp"
 #include "ncdseq/metrics/bootstrap.hpp"
 #include "ncdseq/support/error.hpp"
 #include "ncdseq/support/log.hpp"
@@ -52,11 +52,28 @@ std::vector<double> class_shares(const Classes& classes, const std::map<std::str
   return shares;
 }
 
+/// Whole numbers in proportion to `weights` that add up to `total`, by largest remainders.
+std::vector<std::uint64_t> apportion(const std::vector<double>& weights, std::uint64_t total) {
+  std::vector<std::uint64_t> counts(weights.size());
+  const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
+  if (sum <= 0) return counts;
+  const double scale = static_cast<double>(total) / sum;
+  std::vector<std::pair<double, std::size_t>> shortfalls;
+  std::uint64_t given = 0;
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    given += counts[i] = static_cast<std::uint64_t>(weights[i] * scale);
+    shortfalls.emplace_back(static_cast<double>(counts[i]) - weights[i] * scale, i);
+  }
+  std::sort(shortfalls.begin(), shortfalls.end());
+  for (std::size_t i = 0; given < total; ++i, ++given) ++counts[shortfalls[i % shortfalls.size()].second];
+  return counts;
+}
+
 /// Breaks ties at random, or the queries left over would always go to the first names.
 std::vector<std::uint64_t> apportion_fairly(std::vector<double> weights, std::uint64_t count, std::uint64_t seed) {
   Random random(seed);
   for (double& weight : weights) weight *= 1 + 1e-12 * random.unit();
-  return metrics::apportion(weights, count);
+  return apportion(weights, count);
 }
 
 }  // namespace

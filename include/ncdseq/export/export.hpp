@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ncdseq/metrics/abundance.hpp"
+#include "ncdseq/metrics/call_counts.hpp"
 
 namespace ncdseq::exports {
 

@@ -18,15 +18,13 @@ struct Profile {
   std::string sample;
   TaxonTree tree;
   bool by_bases;
-  std::vector<double> direct;  ///< As `TaxonTree::direct_amounts` gives them.
-  double total = 0;
+  std::vector<std::uint64_t> direct;  ///< As `TaxonTree::direct_counts` gives them.
+  std::uint64_t unclassified = 0;
+  std::uint64_t total = 0;
 };
 
 /// A name for each result: its file's name without .h5, or its path where two names would be the same.
 std::vector<std::string> sample_names(const std::vector<std::string>& paths);
-
-/// A whole amount has no decimals, and no amount has an exponent.
-std::string amount_text(double amount);
 
 void write_kreport(const Profile& profile, TextOutput& out);
 void write_krona(const Profile& profile, TextOutput& out);

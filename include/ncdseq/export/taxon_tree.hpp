@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "ncdseq/metrics/abundance.hpp"
+#include "ncdseq/metrics/call_counts.hpp"
 
 namespace ncdseq::exports {
 
@@ -27,29 +27,27 @@ class TaxonTree {
   /// Parents come before their children.
   [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
   [[nodiscard]] const std::vector<std::string>& ranks() const { return ranks_; }
-  [[nodiscard]] bool is_lineage() const { return labels::rank_of(ranks_[0]).has_value(); }
+  [[nodiscard]] bool is_lineage() const { return is_lineage_; }
 
-  /// The taxid of the lowest node among one query's calls or one reference's labels, or 0.
+  /// The taxid of the lowest node among one query's calls or one reference's labels, or 0 if there are none.
+  /// A lineage that starts below the tree's last rank is at the root.
   [[nodiscard]] std::uint32_t taxid_of(std::span<const labels::TaxonId> taxa) const;
   /// The node's ancestor, or itself, at `rank`; null where the lineage has a gap.
   [[nodiscard]] const Node* ancestor_at(std::size_t node, std::string_view rank) const;
 
-  /// By node: what is placed there and no deeper. The root's entry is what is unclassified.
-  [[nodiscard]] std::vector<double> direct_amounts(const metrics::Abundances& abundances) const;
-
+  /// By node: the calls that end there. What is unclassified is at no node.
+  [[nodiscard]] std::vector<std::uint64_t> direct_counts(const metrics::CallCounts& counts) const;
   /// Adds each node's children to it. The root then holds all that is classified.
-  template <class Amount>
-  [[nodiscard]] std::vector<Amount> clade_amounts(std::vector<Amount> direct) const {
-    direct[kRoot] = 0;
-    for (std::size_t node = nodes_.size() - 1; node > kRoot; --node) direct[nodes_[node].parent] += direct[node];
-    return direct;
-  }
+  [[nodiscard]] std::vector<std::uint64_t> clade_counts(std::vector<std::uint64_t> direct) const;
 
  private:
-  Range columns_;
+  static constexpr std::size_t kNoNode = SIZE_MAX;
+
+  bool is_lineage_;
+  Range counted_columns_;  ///< The whole lineage, or the one column that stands alone.
   std::vector<std::string> ranks_;
   std::vector<Node> nodes_;
-  /// By TaxonId: its node, the node above it where the lineage ends early, or else the root.
+  /// By TaxonId: its node, the node above it where the tree ends early, or kNoNode in a column that is not counted.
   std::vector<std::size_t> node_of_taxon_;
 };
 

@@ -16,7 +16,7 @@ struct Distributions {
   static constexpr std::size_t kConfidenceBins = 20;
 
   struct Column {
-    std::uint64_t called = 0;      ///< With enough confidence.
+    std::uint64_t called = 0;      ///< With enough confidence, at this rank or a lower one.
     double mean_confidence = NAN;  ///< Of the best guesses, as are the bins.
     std::array<std::uint64_t, kConfidenceBins> confidences{};
   };

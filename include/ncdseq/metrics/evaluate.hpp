@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "ncdseq/metrics/abundance.hpp"
+#include "ncdseq/metrics/call_counts.hpp"
 #include "ncdseq/metrics/scorecard.hpp"
 #include "ncdseq/metrics/truth.hpp"
 

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -43,9 +42,6 @@ class Scorecard {
   ClassId add_class();
   void name_class(ClassId id, std::string name) { names_[id] = std::move(name); }
 
-  /// Takes the predicted composition from these amounts, which cover all queries added, instead of from the calls.
-  void set_amounts(const std::map<std::string, double>& amounts);
-
   [[nodiscard]] const std::string& label() const { return label_; }
   /// By ClassId.
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
@@ -54,8 +50,6 @@ class Scorecard {
   [[nodiscard]] std::vector<Pair> confusion() const;
   /// By class, and within it by falling confidence.
   [[nodiscard]] std::vector<Step> steps() const;
-  /// How much of each class is predicted among the queries with a known truth.
-  [[nodiscard]] std::vector<double> predicted_amounts() const;
 
  private:
   /// The calls of one class, each coded as twice its level, plus 1 if it is right. They are listed while they are few
@@ -75,7 +69,6 @@ class Scorecard {
   std::map<std::string, ClassId, std::less<>> class_ids_;
   std::unordered_map<std::uint64_t, std::uint64_t> pairs_;
   std::vector<Outcomes> outcomes_;  ///< By ClassId.
-  std::optional<std::map<ClassId, double>> amounts_;
   bool has_confidences_ = false;
 };
 

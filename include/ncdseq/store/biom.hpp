@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -10,8 +11,8 @@ namespace ncdseq::store {
 struct BiomTable {
   struct Observation {
     std::string id;
-    std::vector<std::string> taxonomy;      ///< Of one length in all observations.
-    std::map<std::size_t, double> amounts;  ///< By sample; none is zero.
+    std::vector<std::string> taxonomy;            ///< Of one length in all observations.
+    std::map<std::size_t, std::uint64_t> counts;  ///< By sample; none is zero.
   };
 
   std::vector<std::string> samples;
