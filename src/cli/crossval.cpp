@@ -53,8 +53,8 @@ void run(const Arguments& arguments, cluster::Farm& farm) {
                      labels::column_name(arguments.text("hold-out")), arguments.text("stratify")};
   options.repeats = arguments.count("repeats", 1, kMaxRepeats).value_or(1);
   options.drop_duplicates = arguments.is_on("drop-duplicates");
-  if (const auto table = workflow::cross_validate(farm, options, start_run(arguments, farm)))
-    write_table(*table, arguments);
+  const TableOutput output(arguments);
+  if (const auto table = workflow::cross_validate(farm, options, start_run(arguments, farm))) output.write(*table);
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include "cli/output_path.hpp"
 #include "cli/shared_options.hpp"
 #include "ncdseq/support/text.hpp"
 #include "ncdseq/workflow/matrix.hpp"
@@ -17,8 +18,10 @@ void run(const Arguments& arguments, cluster::Farm& farm) {
                                                                                                : "tsv";
   const auto format = static_cast<exports::MatrixFormat>(
       choose("--format", arguments.text("format", by_suffix), exports::kMatrixFormatNames));
-  if (format == exports::MatrixFormat::kHdf5 && !arguments.is_on("dry-run"))
-    require_writable(arguments.required("output"));
+  // A run knows its own HDF5 file when it is finished, and replaces no other without --force.
+  const bool is_hdf5 = format == exports::MatrixFormat::kHdf5;
+  check_output(arguments, "output", options.output, is_hdf5 ? exports::Content::kHdf5 : exports::Content::kReplaceable);
+  if (is_hdf5 && !arguments.is_on("dry-run")) require_writable(arguments.required("output"));
   workflow::write_distance_matrix(farm, options, format, start_run(arguments, farm));
 }
 

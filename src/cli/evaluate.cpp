@@ -1,3 +1,4 @@
+#include "cli/output_path.hpp"
 #include "cli/scoring_options.hpp"
 #include "ncdseq/metrics/tables.hpp"
 #include "ncdseq/support/text.hpp"
@@ -17,13 +18,16 @@ void run(const Arguments& arguments, cluster::Farm& /*farm*/) {
   metrics::Bootstrap bootstrap;
   bootstrap.resamples = arguments.count("bootstrap", 0, 1'000'000).value_or(bootstrap.resamples);
   bootstrap.seed = arguments.count("seed", 0).value_or(bootstrap.seed);
+  const TableOutput output(arguments);
   const auto cards = metrics::evaluate_file(calls, scoring);
-  write_table(metrics::make_table(kind, cards, bootstrap), arguments);
+  output.write(metrics::make_table(kind, cards, bootstrap));
 }
 
 }  // namespace
 
 Command evaluate_command() {
+  OptionGroup output = table_output_group();
+  output.options.push_back(overwrite_option());
   return {"evaluate",
           "FILE",
           "score a result, or Kraken2's or MMseqs2's output, against the truth",
@@ -38,7 +42,7 @@ Command evaluate_command() {
            {"Other programs' output",
             {{"from", "NAME", "kraken, mmseqs-taxonomy or m8 (default: told from the content)"},
              {"labels", "FILE", "labels of its targets or taxids: a table, or an ncdseq database"}}},
-           table_output_group()},
+           output},
           run};
 }
 

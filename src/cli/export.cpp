@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "cli/output_path.hpp"
+#include "ncdseq/export/assignments.hpp"
 #include "ncdseq/support/text.hpp"
 #include "ncdseq/workflow/versions.hpp"
 
@@ -15,6 +16,9 @@ void run(const Arguments& arguments, cluster::Farm& /*farm*/) {
   options.format =
       static_cast<exports::Format>(choose("--format", arguments.text("format", "calls"), exports::kFormatNames));
   options.output = output_path(arguments);
+  if (options.format == exports::Format::kTaxdump && !options.output.empty()) {
+    for (const auto& file : exports::taxdump_files(options.output)) check_output(arguments, "output", file);
+  }
   options.counting.min_confidence = arguments.number("min-confidence", 0, 1).value_or(metrics::kDefaultMinConfidence);
   options.counting.by_bases = kWeights[choose("--weight", arguments.text("weight", "queries"), kWeights)] == "bases";
   options.column = arguments.text("rank");
@@ -35,7 +39,8 @@ Command export_command() {
               "calls (default), hits, embeddings, manifest, table, biom, kraken, kreport, krona, cami-profile, "
               "cami-binning, taxdump"},
              {"min-confidence", "P", "withhold calls with less confidence (default 0.5); 0 gives every best guess"},
-             {"output", "PATH", "instead of standard output; a folder for taxdump", 'o'}}},
+             {"output", "PATH", "instead of standard output; a folder for taxdump", 'o'},
+             overwrite_option()}},
            {"Other tools' formats",
             {{"rank", "COLUMN", "end the lineage at this rank, or use this other label column instead"},
              {"weight", "UNIT", "what profiles count: queries (default) or bases"},

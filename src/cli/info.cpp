@@ -1,11 +1,12 @@
 #include "cli/command.hpp"
+#include "cli/output_path.hpp"
 #include "ncdseq/export/tables.hpp"
 
 namespace ncdseq::cli {
 namespace {
 
 void run(const Arguments& arguments, cluster::Farm& /*farm*/) {
-  TextOutput out(arguments.text("output"));
+  TextOutput out(output_path(arguments));
   for (const auto& path : arguments.operands) exports::write_info(path, out);
   out.finish();
 }
@@ -17,7 +18,7 @@ Command info_command() {
           "FILE.h5...",
           "show what a file holds and how it was made",
           "ncdseq info result.h5",
-          {{"Output", {{"output", "FILE", "instead of standard output", 'o'}}}},
+          {{"Output", {{"output", "FILE", "instead of standard output", 'o'}, overwrite_option()}}},
           run};
 }
 

@@ -2,6 +2,9 @@
 
 #include <filesystem>
 
+#include "ncdseq/labels/taxonomy.hpp"
+#include "ncdseq/sequence/files.hpp"
+#include "ncdseq/store/hdf5.hpp"
 #include "ncdseq/support/error.hpp"
 #include "ncdseq/support/file.hpp"
 
@@ -16,22 +19,56 @@ bool is_same_file(const std::string& a, const std::string& b) {
   return !b.empty() && (fs::equivalent(a, b, ignored) || resolved(a) == resolved(b));
 }
 
-}  // namespace
+/// The files that are read where `option` names a folder.
+std::vector<std::string> files_in(const std::string& folder, const std::string& option) {
+  if (option == "taxonomy") return labels::Taxonomy::files(folder);
+  if (option != "reference") return {};
+  Examples others;
+  return sequence::list_folder(folder, others);
+}
 
-std::string output_path(const Arguments& arguments, const std::string& option) {
-  std::string output = arguments.text(option);
-  if (output.empty() || is_stream(output)) return output;
+void refuse_inputs(const Arguments& arguments, const std::string& option, const std::string& output) {
   const auto keep_apart = [&](const std::vector<std::string>& paths, const std::string& role) {
     for (const auto& path : paths) {
       if (is_same_file(output, path)) refuse("{} {}: it would overwrite {}", dashed(option), output, role);
     }
   };
+  std::error_code ignored;
+  const bool exists = fs::exists(output, ignored);
   keep_apart(arguments.operands, "the input");
-  for (const std::string other :
-       {"reference", "labels", "taxonomy", "truth", "config", "output", "mates", "only", "leave-out"}) {
-    if (other != option) keep_apart(arguments.list(other), "the file of " + dashed(other));
+  for (const std::string other : {"reference", "db", "manifest", "labels", "taxonomy", "truth", "config", "output",
+                                  "mates", "only", "leave-out"}) {
+    if (other == option) continue;
+    keep_apart(arguments.list(other), "the file of " + dashed(other));
+    for (const auto& path : arguments.list(other)) {
+      if (exists && fs::is_directory(path, ignored)) keep_apart(files_in(path, other), "a file of " + dashed(other));
+    }
   }
-  return output;
+  for (const auto& path : arguments.operands) {
+    if (exists && !is_stream(path) && store::is_hdf5(path)) exports::keep_from_overwriting(path, output);
+  }
+}
+
+}  // namespace
+
+Option overwrite_option() { return {"force", "", "let an output replace an ncdseq file, sequences or other data"}; }
+
+void check_output(const Arguments& arguments, const std::string& option, const std::string& path,
+                  exports::Content own) {
+  if (path.empty() || path == "/dev/stdout" || is_stream(path)) return;
+  refuse_inputs(arguments, option, path);
+  if (arguments.is_on("force")) return;
+  const exports::Content content = exports::content_of(path);
+  if (content != exports::Content::kReplaceable && content != own) {
+    refuse("{} {}: it would overwrite {}. Name another output, or add --force", dashed(option), path,
+           exports::describe(content));
+  }
+}
+
+std::string output_path(const Arguments& arguments, const std::string& option, exports::Content own) {
+  std::string path = arguments.text(option);
+  check_output(arguments, option, path, own);
+  return path;
 }
 
 }  // namespace ncdseq::cli

@@ -47,7 +47,8 @@ Command report_command() {
             {truth_option(),
              taxonomy_option(),
              {"min-confidence", "P", "that a call needs (default 0 against a truth, and otherwise 0.5)"},
-             {"output", "FILE.html", "instead of standard output", 'o'}}},
+             {"output", "FILE.html", "instead of standard output", 'o'},
+             overwrite_option()}},
            plan_group()},
           run};
 }

@@ -30,11 +30,18 @@ metrics::Scoring sweep_scoring(const Arguments& arguments) {
   return scoring;
 }
 
-void write_table(const metrics::Table& table, const Arguments& arguments) {
+TableOutput::TableOutput(const Arguments& arguments) : path_(output_path(arguments)) {
   constexpr auto kFormats = std::to_array<std::string_view>({"tsv", "json"});
-  const bool json = kFormats[choose("--format", arguments.text("format", "tsv"), kFormats)] == "json";
-  TextOutput out(output_path(arguments));
-  json ? metrics::write_json(table, out) : metrics::write_tsv(table, out);
+  is_json_ = kFormats[choose("--format", arguments.text("format", "tsv"), kFormats)] == "json";
+}
+
+void TableOutput::write(const metrics::Table& table) const {
+  TextOutput out(path_);
+  if (is_json_) {
+    metrics::write_json(table, out);
+  } else {
+    metrics::write_tsv(table, out);
+  }
   out.finish();
 }
 

@@ -18,7 +18,16 @@ OptionGroup table_output_group();
 metrics::Scoring scoring_of(const Arguments& arguments);
 /// In a sweep the taxonomy is the references', so by itself it is no truth.
 metrics::Scoring sweep_scoring(const Arguments& arguments);
-/// Writes as `table_output_group` asks.
-void write_table(const metrics::Table& table, const Arguments& arguments);
+
+/// Where and how `table_output_group` asks for a table. It is made before the work, so that a fault shows at once.
+class TableOutput {
+ public:
+  explicit TableOutput(const Arguments& arguments);
+  void write(const metrics::Table& table) const;
+
+ private:
+  std::string path_;
+  bool is_json_;
+};
 
 }  // namespace ncdseq::cli

@@ -47,8 +47,8 @@ void run(const Arguments& arguments, cluster::Farm& /*farm*/) {
   options.both_strands = choose("--strand", arguments.text("strand", "both"), kStrands) == 0;
   options.substitution_rate = arguments.number("error-rate", 0, 1).value_or(0);
   options.indel_rate = arguments.number("indel-rate", 0, 1).value_or(0);
-  options.output = output_path(arguments);
-  options.mates = output_path(arguments, "mates");
+  options.output = output_path(arguments, "output", exports::Content::kSimulatedReads);
+  options.mates = output_path(arguments, "mates", exports::Content::kSimulatedReads);
   options.truth = output_path(arguments, "truth");
   workflow::simulate(options);
 }
@@ -84,7 +84,8 @@ Command simulate_command() {
            {"Output",
             {{"output", "FILE", "FASTA, or FASTQ if it ends in .fq or .fastq (default: standard output)", 'o'},
              {"mates", "FILE", "write second mates here"},
-             {"truth", "FILE", "write each query's genome and labels here"}}}},
+             {"truth", "FILE", "write each query's genome and labels here"},
+             overwrite_option()}}},
           run};
 }
 

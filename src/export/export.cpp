@@ -1,7 +1,6 @@
 #include "ncdseq/export/export.hpp"
 
 #include <algorithm>
-#include <filesystem>
 #include <set>
 
 #include "ncdseq/export/assignments.hpp"
@@ -31,9 +30,6 @@ void check(const ExportOptions& options) {
   const std::set<std::string> samples(options.samples.begin(), options.samples.end());
   if (!samples.empty() && (samples.size() != options.paths.size() || samples.size() != options.samples.size()))
     refuse("--sample: give {} different names, one for each file", options.paths.size());
-  for (const auto& output : format == kTaxdump ? taxdump_files(options.output) : std::vector{options.output}) {
-    for (const auto& path : options.paths) keep_from_overwriting(path, output);
-  }
 }
 
 std::vector<std::string> names_of(const ExportOptions& options) {
@@ -79,22 +75,11 @@ void export_queries(const ExportOptions& options) {
 
 }  // namespace
 
-void keep_from_overwriting(const std::string& path, const std::string& output) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(output, ignored)) return;
-  if (std::filesystem::equivalent(path, output, ignored)) refuse("{}: the output would overwrite the input", output);
-  const store::H5File file(path, store::H5File::Access::kRead);
-  store::read_kind(file);
-  for (const store::InputFile& input : store::read_provenance(file).inputs) {
-    if (!is_stream(input.path) && std::filesystem::equivalent(input.path, output, ignored))
-      refuse("{}: the output would overwrite the {} input of {}", output, input.role, path);
-  }
-}
-
 void export_files(const ExportOptions& options) {
   check(options);
   if (is_profile(options.format)) return export_profiles(options);
-  is_one_of(options.format, {kManifest, kTaxdump}) ? export_references(options) : export_queries(options);
+  if (is_one_of(options.format, {kManifest, kTaxdump})) return export_references(options);
+  export_queries(options);
 }
 
 }  // namespace ncdseq::exports

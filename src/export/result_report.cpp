@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "export/report_parts.hpp"
-#include "ncdseq/export/export.hpp"
 #include "ncdseq/export/profiles.hpp"
 #include "ncdseq/export/report.hpp"
 #include "ncdseq/labels/homonyms.hpp"
@@ -106,7 +105,6 @@ class ResultSection {
 
 void write_result_report(const std::vector<std::string>& paths, const metrics::Scoring& scoring,
                          const std::string& output) {
-  for (const auto& path : paths) keep_from_overwriting(path, output);
   TextOutput out(output);
   const auto samples = sample_names(paths);
   std::optional<metrics::Evaluator> evaluator;

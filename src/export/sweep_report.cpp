@@ -3,7 +3,7 @@
 
 #include "export/charts.hpp"
 #include "export/report_parts.hpp"
-#include "ncdseq/export/export.hpp"
+#include "ncdseq/export/overwriting.hpp"
 #include "ncdseq/export/report.hpp"
 #include "ncdseq/support/text.hpp"
 

@@ -35,39 +35,48 @@ bool is_wanted(const fs::path& path) {
   return !ncbi_extract && remove_suffix(name, kSequenceSuffixes);
 }
 
-std::vector<std::string> list_folder(const std::string& folder) {
+}  // namespace
+
+std::vector<std::string> list_folder(const std::string& folder, Examples& others) {
   std::vector<std::string> files;
-  Examples skipped;
   try {
     fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink);
     for (; entry != fs::recursive_directory_iterator(); ++entry) {
       if (entry->path().filename().string().starts_with('.')) {
         entry.disable_recursion_pending();
-      } else if (!entry->is_directory()) {
-        is_wanted(entry->path()) ? files.push_back(entry->path()) : skipped.add(entry->path().filename());
+      } else if (entry->is_directory()) {
+        continue;
+      } else if (is_wanted(entry->path())) {
+        files.push_back(entry->path());
+      } else {
+        others.add(entry->path().filename());
       }
     }
   } catch (const fs::filesystem_error& fault) {
     refuse("{}: cannot list it: {}", folder, fault.code().message());
   }
   if (files.empty()) refuse("{}: this folder holds no FASTA or FASTQ file (.fa, .fna, .fasta, .fq, .fastq)", folder);
-  if (skipped.count() > 0) log::note("{}: passed over {} other files: {}", folder, skipped.count(), skipped.list());
   std::sort(files.begin(), files.end());
   return files;
 }
-
-}  // namespace
 
 std::vector<std::string> find_sequence_files(const std::vector<std::string>& paths) {
   std::vector<std::string> files;
   for (const auto& path : paths) {
     std::error_code ignored;
-    for (auto& file : fs::is_directory(path, ignored) ? list_folder(path) : std::vector{path}) {
+    Examples others;
+    for (auto& file : fs::is_directory(path, ignored) ? list_folder(path, others) : std::vector{path}) {
       if (!is_stream(file)) File::input(file);
       files.push_back(std::move(file));
     }
+    if (others.count() > 0) log::note("{}: passed over {} other files: {}", path, others.count(), others.list());
   }
   return files;
+}
+
+bool has_sequence_suffix(std::string name) {
+  remove_suffix(name, kCompressionSuffixes);
+  return remove_suffix(name, kSequenceSuffixes);
 }
 
 std::string file_stem(const std::string& path) {

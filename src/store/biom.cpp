@@ -6,6 +6,7 @@
 #include <array>
 
 #include "ncdseq/store/hdf5.hpp"
+#include "ncdseq/support/error.hpp"
 #include "ncdseq/support/file.hpp"
 
 namespace ncdseq::store {
@@ -66,6 +67,15 @@ std::size_t write_axis(H5File& file, const std::string& axis, const std::vector<
 }
 
 }  // namespace
+
+bool is_biom(const std::string& path) {
+  try {
+    const H5File file(path, H5File::Access::kRead);
+    return file.has("observation") && file.has("sample");
+  } catch (const InputError&) {
+    return false;
+  }
+}
 
 void write_biom(const BiomTable& table, const std::string& path, const std::string& program) {
   std::vector<const char*> observation_ids;

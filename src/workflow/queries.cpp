@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "ncdseq/cluster/stop.hpp"
-#include "ncdseq/sequence/files.hpp"
+#include "ncdseq/sequence/query_files.hpp"
 #include "ncdseq/support/log.hpp"
 #include "ncdseq/support/text.hpp"
 #include "ncdseq/workflow/plan.hpp"
@@ -48,7 +48,7 @@ std::optional<std::uint64_t> median_length_of(const sequence::QueryFiles& files)
 }
 
 QuerySet::QuerySet(Run& run, const QueryOptions& options) : options_(options), files_{{}, options.pairing} {
-  for (const auto& path : sequence::find_sequence_files(options.paths))
+  for (const auto& path : sequence::find_query_files(options.paths, options.pairing))
     files_.sources.push_back(run.add_input("query", path));
   if (files_.pairing == Pairing::kTwoFiles && files_.sources.size() == 1) files_.pairing = Pairing::kInterleaved;
   sequence::check_pairing(files_);

@@ -1,66 +1,18 @@
 #include "ncdseq/workflow/samples.hpp"
 
-#include <algorithm>
 #include <filesystem>
 
-#include "ncdseq/labels/table.hpp"
 #include "ncdseq/support/log.hpp"
 #include "ncdseq/workflow/build.hpp"
 #include "ncdseq/workflow/classify.hpp"
 #include "ncdseq/workflow/predict.hpp"
 #include "ncdseq/workflow/queries.hpp"
+#include "workflow/sample_sheet.hpp"
 
 namespace ncdseq::workflow {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct Sample {
-  std::string name;
-  std::vector<std::string> paths;
-  bool paired = false;
-};
-
-/// A sheet's relative paths start from the working folder or from the sheet's own; where both would do, that is
-/// refused.
-std::string locate(const std::string& cell, const labels::TableReader& table) {
-  const fs::path beside = fs::path(table.name()).parent_path() / cell;
-  const bool here = fs::exists(cell);
-  if (here && fs::exists(beside) && !fs::equivalent(cell, beside)) {
-    refuse("{}: both {} and {} exist: give a full path", table.place(), cell, beside.string());
-  }
-  if (!here && !fs::exists(beside)) refuse("{}: there is no file {}", table.place(), cell);
-  return here ? cell : beside.string();
-}
-
-std::vector<Sample> read_sheet(const std::string& path) {
-  labels::TableReader table(path);
-  const auto name_column = table.find("sample");
-  const auto first_column = table.find("r1");
-  const auto second_column = table.find("r2");
-  if (!name_column || !first_column)
-    refuse("{}: a sample sheet needs the columns sample and r1, and may have r2", path);
-  std::vector<Sample> samples;
-  for (std::vector<std::string> cells; table.next(cells);) {
-    const std::string& name = cells[*name_column];
-    if (name.empty() || name[0] == '.' || name.find('/') != std::string::npos) {
-      refuse("{}: '{}' cannot name a sample, since it becomes a file's name", table.place(), name);
-    }
-    if (cells[*first_column].empty()) refuse("{}: sample {} has no r1", table.place(), name);
-    const bool paired = second_column && !labels::is_unknown(cells[*second_column]);
-    auto sample = std::find_if(samples.begin(), samples.end(), [&](const Sample& known) { return known.name == name; });
-    if (sample == samples.end()) sample = samples.insert(sample, {name, {}, paired});
-    if (sample->paired != paired) refuse("{}: sample {} mixes paired and single lanes", table.place(), name);
-    for (const std::size_t column : paired ? std::vector{*first_column, *second_column} : std::vector{*first_column}) {
-      const std::string file = locate(cells[column], table);
-      if (std::count(sample->paths.begin(), sample->paths.end(), file) > 0)
-        refuse("{}: sample {} has {} twice", table.place(), name, file);
-      sample->paths.push_back(file);
-    }
-  }
-  if (samples.empty()) refuse("{}: the sheet lists no sample", path);
-  return samples;
-}
 
 ClassifyOptions options_for(const Sample& sample, ClassifyOptions options) {
   options.output = fs::path(options.output) / (sample.name + ".h5");

@@ -38,7 +38,4 @@ struct ExportOptions {
 
 void export_files(const ExportOptions& options);
 
-/// Refuses an output that is this ncdseq file, or one of the files that it was made from.
-void keep_from_overwriting(const std::string& path, const std::string& output);
-
 }  // namespace ncdseq::exports

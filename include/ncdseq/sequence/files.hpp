@@ -3,10 +3,18 @@
 #include <string>
 #include <vector>
 
+#include "ncdseq/support/error.hpp"
+
 namespace ncdseq::sequence {
+
+/// The sequence files below a folder, sorted. One without any is refused.
+std::vector<std::string> list_folder(const std::string& folder, Examples& others);
 
 /// The paths, with each folder replaced by the sequence files below it, sorted. Missing paths are refused.
 std::vector<std::string> find_sequence_files(const std::vector<std::string>& paths);
+
+/// As in reads.fq or reads.fq.gz.
+bool has_sequence_suffix(std::string name);
 
 /// A file's name without its folder and its sequence and compression suffixes.
 std::string file_stem(const std::string& path);

@@ -19,6 +19,9 @@ struct BiomTable {
   std::vector<Observation> observations;  ///< At least one.
 };
 
+/// Whether an HDF5 file is a sound BIOM table.
+bool is_biom(const std::string& path);
+
 /// Writes BIOM 2.1. The file appears whole or not at all.
 void write_biom(const BiomTable& table, const std::string& path, const std::string& program);
 
