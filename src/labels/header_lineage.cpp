@@ -40,11 +40,11 @@ Lineage lineage_in_header(std::string_view id, std::string_view description) {
   for (std::size_t start = 0; start < header.size(); ++start) {
     const char lead = start == 0 || start == id.size() + 1 ? '\t' : header[start - 1];
     if (lead != '\t' && lead != ' ' && lead != '|' && lead != '=') continue;
-    std::string_view text = without_root(header.substr(start));
-    if (!opens_lineage(text, lead == '\t')) continue;
+    std::string_view text = header.substr(start);
+    if (!opens_lineage(without_root(text), lead == '\t')) continue;
     // UNITE's lineage is one of the fields of its id, and GTDB follows its own with [key=value] notes.
     if (lead == '|') text = before(start < id.size() && has_rank_prefix(text) ? before(text, " ") : text, "|");
-    return parse_lineage(before(before(text, "\t"), " [loc"), is_silva_id(id));
+    return parse_lineage(before(before(text, "\t"), " [loc"), is_silva_id(id) ? Maker::kSilva : Maker::kUnknown);
   }
   return {};
 }

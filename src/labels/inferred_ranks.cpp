@@ -44,8 +44,11 @@ Ranks ranks_of_places(const std::vector<Anchor>& anchors) {
 bool places_agree(const Names& names, const std::vector<Anchor>& anchors, const Ranks& places) {
   if (names.size() > places.size()) return false;
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (anchors[i].value_or(places[i]) != places[i] || (places[i] == kSpecies && is_informal_group(names[i])))
-      return false;
+    if (anchors[i].value_or(places[i]) != places[i]) return false;
+    if (places[i] != kSpecies) continue;
+    // NCBI's groups of species, and of genera: "Massilia group;Duganella".
+    const bool is_genus = names[i].find('_') == std::string_view::npos && !is_organism(names[i]);
+    if (is_informal_group(names[i]) || (is_informal_group(names[i - 1]) && is_genus)) return false;
   }
   return true;
 }
@@ -57,41 +60,38 @@ Ranks ranks_between(std::size_t above, std::size_t below) {
 }
 
 Ranks ranks_by_anchors(const Names& names, const std::vector<Anchor>& anchors) {
-  // Eukaryotes have so many clades that a count of names which fits would be chance.
-  const bool counts_tell = code_of(names[0]) != Code::kEukaryotes;
+  // Eukaryotes have so many clades that a count of names which fits would be chance, and viruses' ranks have suffixes.
+  const bool counts_tell = code_of(names[0]) == Code::kProkaryotes;
   Ranks ranks(names.size(), kUnranked);
   std::size_t above = kSuperkingdom;
   std::vector<std::size_t> gap;  // The names since the last anchor that could have a rank.
-  std::size_t before_placeholder = names.size();
+  bool below_placeholder = false;
+  const auto fill_gap = [&](const Ranks& missing) {
+    for (std::size_t i = 0; i < std::min(gap.size(), missing.size()); ++i) ranks[gap[i]] = missing[i];
+  };
   for (std::size_t i = 0; i < names.size(); ++i) {
     ranks[i] = anchors[i].value_or(kUnranked);
+    below_placeholder |= is_placeholder(names[i]);
     if (ranks[i] != kUnranked) {
       const Ranks missing = ranks_between(above, ranks[i]);
-      if (counts_tell && missing.size() == gap.size()) {
-        for (std::size_t j = 0; j < gap.size(); ++j) ranks[gap[j]] = missing[j];
-      }
+      if (counts_tell && missing.size() == gap.size()) fill_gap(missing);
       above = ranks[i];
       gap.clear();
-      before_placeholder = names.size();
-    } else if (is_placeholder(names[i])) {
-      before_placeholder = std::min(before_placeholder, gap.size());
-    } else if (!anchors[i] && !is_informal_group(names[i]) && !is_organism(names[i])) {
+      below_placeholder = false;
+    } else if (!anchors[i] && !below_placeholder && !is_informal_group(names[i]) && !is_organism(names[i])) {
       gap.push_back(i);
     }
   }
   // Below the last anchor the ranks go on in turn, as far as the genus.
-  gap.resize(std::min(gap.size(), before_placeholder));
   const Ranks rest = ranks_between(above, kSpecies);
-  if (counts_tell && above == kFamily) gap.resize(std::min(gap.size(), rest.size()));
-  if ((counts_tell || above == kFamily) && gap.size() <= rest.size()) {
-    for (std::size_t j = 0; j < gap.size(); ++j) ranks[gap[j]] = rest[j];
-  }
+  const bool fits = gap.size() <= rest.size();
+  if (above == kFamily ? counts_tell || fits : counts_tell && fits) fill_gap(rest);
   return ranks;
 }
 
 }  // namespace
 
-Lineage infer_ranks(Names names, bool ends_in_organism) {
+Lineage infer_ranks(Names names, Maker maker) {
   // GenBank ends a lineage with a full stop.
   if (auto& last = names.back(); last.ends_with('.') && last.find_first_of(" _") == std::string_view::npos)
     last.remove_suffix(1);
@@ -101,13 +101,16 @@ Lineage infer_ranks(Names names, bool ends_in_organism) {
   const bool is_virus_species = code_of(names[0]) == Code::kViruses && anchors.back() == kSpecies;
   const bool sets_last_aside =
       names.size() > 1 &&
-      (ends_in_organism || (names.size() < places.size() && is_organism(last) && !is_virus_species));
+      (maker == Maker::kSilva || (names.size() < places.size() && is_organism(last) && !is_virus_species));
   if (sets_last_aside) {
     names.pop_back();
     anchors.pop_back();
   }
   Ranks ranks = sets_last_aside ? Ranks() : pr2_ranks(names, anchors);
-  if (ranks.empty()) ranks = places_agree(names, anchors, places) ? places : ranks_by_anchors(names, anchors);
+  const bool has_fixed_levels =
+      maker == Maker::kUnknown || (maker == Maker::kSilva && code_of(names[0]) == Code::kProkaryotes);
+  if (ranks.empty())
+    ranks = has_fixed_levels && places_agree(names, anchors, places) ? places : ranks_by_anchors(names, anchors);
 
   Lineage lineage;
   lineage.inferred = names.size() > 1;

@@ -43,17 +43,19 @@ std::string_view without_root(std::string_view text) {
   return text;
 }
 
-Lineage parse_lineage(std::string_view text, bool ends_in_organism) {
+Lineage parse_lineage(std::string_view text, Maker maker) {
+  if (text.ends_with(';')) maker = Maker::kUnknown;  // Its last field is empty.
+  if (text.find("cellular organisms;") != std::string_view::npos) maker = Maker::kNcbi;
   text = without_root(trim(text));
   if (text.starts_with("tax=")) text.remove_prefix(text.find('=') + 1);
   const Names names = names_in(text);
   if (has_rank_prefix(names[0])) return rank_by_prefixes(names);
   if (alternates_with_ranks(names)) return rank_by_alternation(names);
   if (is_superkingdom(names[0]) || (names.size() > 1 && is_realm_or_kingdom(names[0])))
-    return infer_ranks(names, ends_in_organism && !text.ends_with(';'));
+    return infer_ranks(names, maker);
   return {};
 }
 
-Lineage parse_lineage(std::string_view text) { return parse_lineage(text, false); }
+Lineage parse_lineage(std::string_view text) { return parse_lineage(text, Maker::kUnknown); }
 
 }  // namespace ncdseq::labels

@@ -35,8 +35,10 @@ void add_name(Lineage& lineage, std::size_t rank, std::string_view name);
 /// The text from its first name below the root.
 std::string_view without_root(std::string_view text);
 
-/// `ends_in_organism` is for SILVA's headers, whose last field names the organism and has no fixed rank.
-Lineage parse_lineage(std::string_view text, bool ends_in_organism);
+/// Whose lineage it is, where something shows that. In SILVA's headers the last field is the organism.
+enum class Maker { kUnknown, kNcbi, kSilva };
+
+Lineage parse_lineage(std::string_view text, Maker maker);
 
 /// "p__Bacillota", "phylum__Bacillota", "D_1__Bacillota" or SINTAX's "p:Bacillota".
 bool has_rank_prefix(std::string_view name);
@@ -47,6 +49,6 @@ bool alternates_with_ranks(const Names& names);
 Lineage rank_by_alternation(const Names& names);
 
 /// Names alone, which start with a superkingdom, a realm or a kingdom.
-Lineage infer_ranks(Names names, bool ends_in_organism);
+Lineage infer_ranks(Names names, Maker maker);
 
 }  // namespace ncdseq::labels

@@ -97,7 +97,8 @@ constexpr auto kClades = std::to_array<std::string_view>({"Amorphea",
                                                           "Methanomada group",
                                                           "Diaforarchaea group",
                                                           "delta/epsilon subdivisions",
-                                                          "Bacteria candidate phyla"});
+                                                          "Bacteria candidate phyla",
+                                                          "Satellites"});
 
 bool is_among(std::span<const std::string_view> names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
@@ -105,7 +106,8 @@ bool is_among(std::span<const std::string_view> names, std::string_view name) {
 
 bool is_clade(std::string_view name) {
   const bool joins_taxa = name.find('/') != std::string_view::npos && name.ends_with(" group");
-  return joins_taxa || is_among(kClades, name) || name.find(" viruses") != std::string_view::npos;
+  return joins_taxa || is_among(kClades, name) || name.find(" viruses") != std::string_view::npos ||
+         name.find(" subgen") != std::string_view::npos;
 }
 
 /// Among eukaryotes -idae is an animal's or a protist's family, and a plant's or a fungus's subclass.
@@ -145,7 +147,8 @@ void anchor_binomial(const Names& names, std::vector<Anchor>& anchors) {
     if (const auto genus = binomial ? possible_genera.find(binomial->genus) : possible_genera.end();
         binomial && genus != possible_genera.end()) {
       anchors[genus->second] = kGenus;
-      if (!binomial->species.empty()) anchors[i] = kSpecies;
+      const bool is_pathovar = names[i].find(" pv. ") != std::string_view::npos;
+      if (!binomial->species.empty() && !is_pathovar) anchors[i] = kSpecies;
       return;
     }
     if (anchors[i].value_or(kUnranked) < kGenus) possible_genera.clear();

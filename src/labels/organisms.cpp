@@ -64,7 +64,7 @@ std::string_view species_within(std::string_view genus, std::string_view organis
 }
 
 bool is_informal_group(std::string_view name) {
-  return has_any_word(name, {"group", "subgroup", "clade", "cluster", "complex", "lineage"});
+  return has_any_word(name, {"group", "subgroup", "clade", "cluster", "subcluster", "complex", "lineage"});
 }
 
 bool is_placeholder(std::string_view name) {
