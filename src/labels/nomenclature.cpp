@@ -143,7 +143,7 @@ Anchor anchor_of(std::string_view name, std::span<const Suffix> suffixes, std::s
 void anchor_binomial(const Names& names, std::vector<Anchor>& anchors) {
   std::map<std::string_view, std::size_t> possible_genera;
   for (std::size_t i = 1; i < names.size(); ++i) {
-    const auto binomial = binomial_in(names[i]);
+    const auto binomial = anchors[i] ? std::nullopt : binomial_in(names[i]);
     if (const auto genus = binomial ? possible_genera.find(binomial->genus) : possible_genera.end();
         binomial && genus != possible_genera.end()) {
       anchors[genus->second] = kGenus;

@@ -64,6 +64,8 @@ std::string_view species_within(std::string_view genus, std::string_view organis
 }
 
 bool is_informal_group(std::string_view name) {
+  // An unnamed species may cite its group: "Plasmodium sp. gorilla clade G2".
+  if (is_nameless_organism(name) || name.find("sp. ") != std::string_view::npos) return false;
   return has_any_word(name, {"group", "subgroup", "clade", "cluster", "subcluster", "complex", "lineage"});
 }
 
