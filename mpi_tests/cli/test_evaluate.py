@@ -194,6 +194,13 @@ def test_a_truth_may_name_the_query_files(tmp_path, world):
     ] * 3
 
 
+def test_a_contigs_number_is_no_taxid_where_its_file_has_a_row(tmp_path, world, taxdump):
+    contigs = write_fasta(tmp_path / "genome03.fa", [(1, world.genomes["genome03"][:126])])
+    result = classify(tmp_path / "r.h5", *world.references, "--sampling", "fragments", "-q", contigs)
+    rows = evaluate(result, "--truth", world.labels, "--taxonomy", taxdump)
+    assert [(row["queries"], row["accuracy"]) for row in rows] == [("1", "1.000000")] * 3
+
+
 def test_no_queries_give_no_figures(tmp_path, world, database):
     result = classify(tmp_path / "r.h5", "--db", database, "-q", write_fasta(tmp_path / "none.fa", []))
     assert set(accuracies(evaluate(result, "--truth", world.truth)).values()) == {("0", "0", "", "")}

@@ -94,9 +94,9 @@ def test_kreport_is_a_tree_whose_counts_add_up(result, lineage_of):
 def test_cami_profiles_keep_a_slot_for_each_rank(result, lineage_of, odd_results):
     text = ncdseq("export", result, odd_results["empty"], "--format", "cami-profile", "--sample", "gut 1", "b").stdout
     first, second = (section.splitlines() for section in text.split("\n\n"))
-    assert (first[1], second[1], first[2:5]) == ("@SampleID:gut_1", "@SampleID:b", second[2:])
-    ranks, clades = first[3].removeprefix("@Ranks:").split("|"), clades_of(lineages(result))
-    for taxid, rank, taxids, names, percent in (line.split("\t") for line in first[5:]):
+    assert (first[2], second[2], first[3:6]) == ("@SampleID:gut_1", "@SampleID:b", second[3:])
+    ranks, clades = first[4].removeprefix("@Ranks:").split("|"), clades_of(lineages(result))
+    for taxid, rank, taxids, names, percent in (line.split("\t") for line in first[6:]):
         assert taxids.split("|")[ranks.index(rank) :] == [taxid] and names.count("|") == ranks.index(rank)
         assert tuple(filter(None, names.split("|"))) == lineage_of[taxid]
         assert percent == f"{clades.pop(lineage_of[taxid]) * 10**8 // 60 / 1e6:.6f}"

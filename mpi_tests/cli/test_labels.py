@@ -135,6 +135,12 @@ def test_a_compressed_table(study):
     assert study.calls(gzip.compress(table().encode())) == EXPECTED
 
 
+def test_a_backslash_before_a_quote_as_r_and_as_spreadsheets_write_it(study):
+    cells = (r'"a\"b"', r'"a\""', r'"a\""b"', r'"a\"""')
+    text = table([("id", "gene"), *zip(LABELS, cells)])
+    assert study.calls(text, columns=["gene"]) == [('a"b',), ('a"',), (r"a\"b",), ('a\\"',)]
+
+
 def test_quoted_cells(study):
     text = 'id,gene\nref1,"a, b"\nref2,"5"" end"\nref3,"two\nlines"\nref4,3" énd\n'
     assert study.calls(text, columns=["gene"]) == [("a, b",), ('5" end',), ("two lines",), ('3" énd',)]

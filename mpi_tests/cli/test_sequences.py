@@ -175,7 +175,7 @@ def test_a_folder_with_other_files_and_an_awkward_name(reads, clean, classify, s
 def test_ids_are_kept_byte_for_byte_and_may_repeat(reads, classify, save):
     ids = ["gi|441431932|", "gnl|extdb|x", 'a"b,c;d', "#7", "é/1", "007", "NA", "same", "same"]
     result = classify(save(fasta(zip(ids, (bases for _, bases in reads)))))
-    assert [row["id"] for row in best_guesses(result)] == ids
+    assert [line.split("\t")[1] for line in ncdseq("export", result, "--format", "kraken").stdout.splitlines()] == ids
 
 
 @pytest.mark.parametrize("data", [b"", b"\n\n", gzip.compress(b""), bgzf(b""), bz2.compress(b""), lzma.compress(b"")])
