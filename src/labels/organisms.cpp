@@ -26,6 +26,10 @@ bool has_any_word(std::string_view name, std::initializer_list<std::string_view>
          std::ranges::any_of(words, [&](std::string_view word) { return has_word(name, word); });
 }
 
+bool has_group_word(std::string_view name) {
+  return has_any_word(name, {"group", "subgroup", "clade", "cluster", "subcluster", "complex", "lineage"});
+}
+
 bool is_nameless_organism(std::string_view name) {
   return name == "metagenome" || has_any_word(name, {"uncultured", "unidentified", "bacterium", "archaeon",
                                                      "metagenome", "symbiont", "endosymbiont"});
@@ -50,8 +54,8 @@ std::optional<Binomial> binomial_in(std::string_view name) {
   const bool is_latin =
       epithet.size() > 2 && std::ranges::all_of(epithet, [](char letter) { return is_small(letter) || letter == '-'; });
   const bool names_higher_taxon =
-      is_informal_group(name) || has_any_word(species, {"sensu", "incertae", "division", "phyla", "phylum", "class",
-                                                        "order", "family", "genera", "genus", "unclassified"});
+      has_group_word(name) || has_any_word(species, {"sensu", "incertae", "division", "phyla", "phylum", "class",
+                                                     "order", "family", "genera", "genus", "unclassified"});
   if (!is_latin || names_higher_taxon || is_nameless_organism(species)) return std::nullopt;
   return Binomial{name.substr(0, space), species};
 }
@@ -66,7 +70,7 @@ std::string_view species_within(std::string_view genus, std::string_view organis
 bool is_informal_group(std::string_view name) {
   // An unnamed species may cite its group: "Plasmodium sp. gorilla clade G2".
   if (is_nameless_organism(name) || name.find("sp. ") != std::string_view::npos) return false;
-  return has_any_word(name, {"group", "subgroup", "clade", "cluster", "subcluster", "complex", "lineage"});
+  return has_group_word(name);
 }
 
 bool is_placeholder(std::string_view name) {

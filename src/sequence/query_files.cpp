@@ -35,7 +35,7 @@ std::vector<Role> roles_in(const std::string& path) {
     if (is_bare || word == "r1" || word == "r2" || word == "i1" || word == "i2")
       roles.insert(roles.begin(), {word, stem.substr(0, start) + '/' + stem.substr(end)});
   }
-  std::ranges::stable_partition(roles, [](const Role& role) { return role.word.size() > 1; });
+  std::stable_partition(roles.begin(), roles.end(), [](const Role& role) { return role.word.size() > 1; });
   return roles;
 }
 
