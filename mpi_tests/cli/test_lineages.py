@@ -78,7 +78,7 @@ LINEAGES = {
     ),
     "cellular organisms;Eukaryota;Apusozoa;Apusomonadida": "d=Eukaryota",
     f"Bacteria;{ENTERIC};Some group;Pluralibacter": f"d=Bacteria|{ENTERIC_RANKS}|g=Pluralibacter",
-    f"Bacteria;{BACILLI};Bacillus;Bacillus sp. group 2": f"d=Bacteria|{BACILLI_RANKS}|g=Bacillus|s=Bacillus sp. group 2",
+    f"Bacteria;{BACILLI};Bacillus;Bacillus sp. group": f"d=Bacteria|{BACILLI_RANKS}|g=Bacillus|s=Bacillus sp. group",
     "Eukaryota;SAR;Alveolata;Ciliophora": "d=Eukaryota",
     "Eukaryota;Chordata;Mammalia;Rodentia;Muridae;Mus;Mus musculus": (
         "d=Eukaryota|p=Chordata|c=Mammalia|o=Rodentia|f=Muridae|g=Mus|s=Mus musculus"

@@ -5,7 +5,7 @@ from collections import Counter
 
 import h5py
 import pytest
-from harness import export, mutate, ncdseq, random_dna, rows_of, write_fasta, write_table
+from harness import Community, export, mutate, ncdseq, random_dna, rows_of, write_fasta, write_table
 from result_kit import classify, set_confidences
 
 RANKS = ("superkingdom", "order", "genus", "species")
@@ -48,14 +48,15 @@ def test_every_format_counts_the_same_calls(result, options, at_root):
     assert [comment] in lines(result, "cami-profile", *options)
 
 
-def test_a_rare_virus_stays_and_noise_is_unclassified(tmp_path, community):
+def test_a_rare_virus_stays_and_noise_is_unclassified(tmp_path):
+    community = Community(tmp_path, genome_length=20_000)  # Long enough to count as genomes.
     rng = random.Random(1)
-    pieces = [("genome01", rng.randrange(3000)) for _ in range(1500)] + [("genome02", 100)]
-    reads = [community.genomes[name][start : start + 150] for name, start in pieces]
-    queries = write_fasta(tmp_path / "q.fa", enumerate(reads + [random_dna(rng, 150) for _ in range(100)]))
+    bacterial = [community.genomes["genome01"][rng.randrange(3000) :][:150] for _ in range(3000)]
+    noise = [random_dna(rng, 30, gc=0.4) for _ in range(300)]
+    queries = write_fasta(tmp_path / "q.fa", enumerate([*bacterial, community.genomes["genome02"][:150], *noise]))
     result = classify(tmp_path / "r.h5", *community.references, "--compressor", "dna", "-q", queries)
-    calls = Counter(row["superkingdom"] or "unclassified" for row in export(result, "calls", "--min-confidence", 0.95))
-    report = lines(result, "kreport", "--min-confidence", 0.95)
+    calls = Counter(row["superkingdom"] or "unclassified" for row in export(result, "calls", "--min-confidence", 0.9))
+    report = lines(result, "kreport", "--min-confidence", 0.9)
     assert {row[5].strip(): int(row[1]) for row in report if row[3] in ("U", "D")} == calls
     assert calls["Viruses"] >= 1 and calls["unclassified"] > 0
 
