@@ -14,11 +14,17 @@ std::uint32_t low_half(std::uint64_t key) { return static_cast<std::uint32_t>(ke
 
 }  // namespace
 
+Scorecard::ClassId Scorecard::add_class() {
+  names_.emplace_back();
+  outcomes_.emplace_back();
+  return names_.size() - 1;
+}
+
 Scorecard::ClassId Scorecard::class_id(std::string_view name) {
   if (const auto known = class_ids_.find(name); known != class_ids_.end()) return known->second;
-  names_.emplace_back(name);
-  outcomes_.emplace_back();
-  return class_ids_[names_.back()] = names_.size() - 1;
+  const ClassId id = add_class();
+  names_[id] = name;
+  return class_ids_[names_[id]] = id;
 }
 
 void Scorecard::add(std::string_view truth, std::string_view called, float confidence) {
@@ -43,19 +49,16 @@ void Scorecard::Outcomes::add(std::uint16_t code) {
   counted.empty() ? listed.push_back(code) : void(++counted[code]);
 }
 
-void Scorecard::set_amounts(const std::map<std::string, double>& amounts) {
-  amounts_.emplace();
-  for (const auto& [name, amount] : amounts) (*amounts_)[class_id(name)] = amount;
-}
-
 std::vector<Scorecard::Pair> Scorecard::confusion() const {
   std::vector<Pair> cells;
   for (const auto& [key, queries] : pairs_) {
     if (high_half(key) != kNoClass) cells.push_back({high_half(key), low_half(key), queries});
   }
+  std::vector<ClassId> by_name(names_.size());
+  std::iota(by_name.begin(), by_name.end(), 0);
+  std::ranges::stable_sort(by_name, {}, [&](ClassId id) { return std::string_view(names_[id]); });
   std::vector<ClassId> place_by_name(names_.size());
-  ClassId place = 0;
-  for (const auto& named : class_ids_) place_by_name[named.second] = place++;
+  for (ClassId place = 0; place < by_name.size(); ++place) place_by_name[by_name[place]] = place;
   const auto order = [&](const Pair& cell) { return key_of(place_by_name[cell.truth], place_by_name[cell.called]); };
   std::sort(cells.begin(), cells.end(), [&](const Pair& a, const Pair& b) { return order(a) < order(b); });
   return cells;
@@ -82,23 +85,6 @@ std::vector<Scorecard::Step> Scorecard::steps() const {
     }
   }
   return steps;
-}
-
-std::vector<double> Scorecard::predicted_amounts() const {
-  std::vector<double> scored(names_.size());
-  std::vector<double> all(names_.size());
-  for (const auto& [key, queries] : pairs_) {
-    all[low_half(key)] += static_cast<double>(queries);
-    if (high_half(key) != kNoClass) scored[low_half(key)] += static_cast<double>(queries);
-  }
-  std::vector<double> amounts = amounts_ ? std::vector<double>(names_.size()) : scored;
-  if (amounts_ && !pairs_.empty()) {
-    // An amount covers all queries, so it shrinks by the part of its calls whose truth is not known.
-    const double overall = std::reduce(scored.begin(), scored.end()) / std::reduce(all.begin(), all.end());
-    for (const auto& [id, amount] : *amounts_) amounts[id] = amount * (all[id] > 0 ? scored[id] / all[id] : overall);
-  }
-  amounts[kNoClass] = 0;
-  return amounts;
 }
 
 }  // namespace ncdseq::metrics

@@ -6,12 +6,13 @@
 #include <array>
 
 #include "ncdseq/store/hdf5.hpp"
+#include "ncdseq/support/error.hpp"
 #include "ncdseq/support/file.hpp"
 
 namespace ncdseq::store {
 namespace {
 
-using SparseRow = std::map<std::size_t, double>;
+using SparseRow = std::map<std::size_t, std::uint64_t>;
 
 /// BIOM's readers need strings of variable length, which ncdseq's own files avoid.
 Handle variable_string_type(const H5File& file) {
@@ -51,9 +52,9 @@ std::size_t write_axis(H5File& file, const std::string& axis, const std::vector<
   std::vector<std::int32_t> indices;
   std::vector<std::int32_t> starts{0};
   for (const SparseRow& row : rows) {
-    for (const auto& [index, amount] : row) {
+    for (const auto& [index, count] : row) {
       indices.push_back(index);
-      data.push_back(amount);
+      data.push_back(count);
     }
     starts.push_back(data.size());
   }
@@ -67,14 +68,23 @@ std::size_t write_axis(H5File& file, const std::string& axis, const std::vector<
 
 }  // namespace
 
+bool is_biom(const std::string& path) {
+  try {
+    const H5File file(path, H5File::Access::kRead);
+    return file.has("observation") && file.has("sample");
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 void write_biom(const BiomTable& table, const std::string& path, const std::string& program) {
   std::vector<const char*> observation_ids;
   std::vector<const char*> taxonomy;
   std::vector<SparseRow> by_observation;
   std::vector<SparseRow> by_sample(table.samples.size());
   for (const auto& observation : table.observations) {
-    for (const auto& [sample, amount] : observation.amounts) by_sample[sample][by_observation.size()] = amount;
-    by_observation.push_back(observation.amounts);
+    for (const auto& [sample, count] : observation.counts) by_sample[sample][by_observation.size()] = count;
+    by_observation.push_back(observation.counts);
     observation_ids.push_back(observation.id.c_str());
     for (const auto& name : observation.taxonomy) taxonomy.push_back(name.c_str());
   }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ncdseq/metrics/abundance.hpp"
+#include "ncdseq/metrics/call_counts.hpp"
 
 namespace ncdseq::exports {
 
@@ -37,8 +37,5 @@ struct ExportOptions {
 };
 
 void export_files(const ExportOptions& options);
-
-/// Refuses an output that is this ncdseq file, or one of the files that it was made from.
-void keep_from_overwriting(const std::string& path, const std::string& output);
 
 }  // namespace ncdseq::exports

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -13,7 +12,7 @@ namespace ncdseq::metrics {
 /// Counts the calls of one label column against the truth. Its size is bounded by the number of classes.
 class Scorecard {
  public:
-  /// A name's number. The empty name, for no call or a truth that is not known, is `kNoClass`.
+  /// A class's number. The empty name, for no call or a truth that is not known, is `kNoClass`.
   using ClassId = std::uint32_t;
   static constexpr ClassId kNoClass = 0;
 
@@ -39,10 +38,9 @@ class Scorecard {
   /// A query whose truth is not known is not scored. A confidence of NaN ranks as 1.
   void add(std::string_view truth, std::string_view called, float confidence);
   void add(ClassId truth, ClassId called, float confidence);
-  ClassId class_id(std::string_view name);
-
-  /// Takes the predicted composition from these amounts, which cover all queries added, instead of from the calls.
-  void set_amounts(const std::map<std::string, double>& amounts);
+  /// For classes whose names are known only once all are seen.
+  ClassId add_class();
+  void name_class(ClassId id, std::string name) { names_[id] = std::move(name); }
 
   [[nodiscard]] const std::string& label() const { return label_; }
   /// By ClassId.
@@ -52,8 +50,6 @@ class Scorecard {
   [[nodiscard]] std::vector<Pair> confusion() const;
   /// By class, and within it by falling confidence.
   [[nodiscard]] std::vector<Step> steps() const;
-  /// How much of each class is predicted among the queries with a known truth.
-  [[nodiscard]] std::vector<double> predicted_amounts() const;
 
  private:
   /// The calls of one class, each coded as twice its level, plus 1 if it is right. They are listed while they are few
@@ -66,12 +62,13 @@ class Scorecard {
     void add(std::uint16_t code);
   };
 
+  ClassId class_id(std::string_view name);
+
   std::string label_;
   std::vector<std::string> names_;
   std::map<std::string, ClassId, std::less<>> class_ids_;
   std::unordered_map<std::uint64_t, std::uint64_t> pairs_;
   std::vector<Outcomes> outcomes_;  ///< By ClassId.
-  std::optional<std::map<ClassId, double>> amounts_;
   bool has_confidences_ = false;
 };
 
