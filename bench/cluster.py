@@ -1,16 +1,18 @@
 #!/usr/bin/env python3
 """Scaling, memory, the cost of checkpoints and of rank 0's work, and 200 kills."""
 
+import gzip
 import os
 import random
 import re
+import shutil
 import subprocess
 import sys
 import time
 from collections import Counter
 from pathlib import Path
 
-from common import ENVIRONMENT, NCDSEQ, ROOT, Checks, Targets, main, ncdseq, one_thread, run, write_fasta
+from common import BUILD, ENVIRONMENT, NCDSEQ, ROOT, Checks, Targets, genome_references, main, ncdseq, one_thread, run, write_fasta
 from inputs import Inputs
 
 TWO_RANKS = ("mpirun", "--bind-to", "none", "-np", "2", NCDSEQ)
@@ -79,34 +81,65 @@ def main_thread_seconds(command: tuple[object, ...]) -> float:
                         seconds = int(Path(f"/proc/{pid}/task/{pid}/schedstat").read_text().split()[0]) / 1e9
             except OSError:
                 break
-            time.sleep(0.02)
+            time.sleep(0.005)
     return seconds
 
 
 def rank_zero(data: Path, scratch: Path) -> None:
-    reads = 40 * 1024
+    """Each figure is over that of a run with one read, which leaves out the start of MPI."""
     inputs = Inputs(data, scratch)
-    job = inputs.classify(inputs.genomes(), inputs.reads(reads), "--strand", "forward")
-    command = (*job, "-t", 1, "--tile-queries", 1024, "--tile-references")
-    few, many = main_thread_seconds((*command, 10_000)), main_thread_seconds((*command, 200))
-    a_tile = (many - few) / (40 * 50 - 40)
+    dna, fragments = inputs.genomes("--compressor", "dna"), inputs.genomes("--compressor", "gzip")
+    packed = inputs.kept(
+        ".fa.gz", "a million", lambda path: path.write_bytes(gzip.compress(inputs.reads(10**6).read_bytes(), 1))
+    )
     checks = Checks()
-    checks.check(
-        "rank 0's CPU time for a tile of 1,024 reads",
-        f"{a_tile * 1e6:.0f} µs: it binds at {0.5 / a_tile:,.0f} ranks",
-        "1,000 ranks",
-        0.5 / a_tile >= 1000,
-    )
-    checks.row(
-        "for a read, with start-up and idle polling",
-        f"{few / reads * 1e6:.1f} µs: it binds at {reads / few:,.0f} reads/s",
-        "",
-        "",
-    )
+    for title, database, queries, count in (
+        ("`dna`, 468 genomes", dna, inputs.reads(10**6), 10**6),
+        ("the same from gzipped reads, whose text it sends", dna, packed, 10**6),
+        ("gzip, 10,000 fragments", fragments, inputs.reads(10**5), 10**5),
+    ):
+        one, all_reads = (
+            main_thread_seconds(inputs.classify(database, path, "--strand", strand, "-t", 1))
+            for path in (inputs.reads(1), queries)
+            for strand in ["both" if database == dna else "forward"]
+        )
+        each = (all_reads - one) / count * 1e6
+        checks.check(f"rank 0's main thread for a read: {title}", f"{each:.2f} µs", "0.5 µs; goal 0.1", each <= 0.5)
+
+
+def many_ranks(data: Path, scratch: Path) -> None:
+    """The engine sleeps for each tile's true time. Parsing, calling, messages, checkpoints and HDF5 are real."""
+    ranks, inputs = 256, Inputs(data, scratch)
+    launcher = ("mpirun", "--oversubscribe", "--mca", "mpi_yield_when_idle", 0, "--bind-to", "none", "-np", ranks)
+    some = ("-r", *sorted((data / "genomes/reference").iterdir())[23::24], *genome_references(data)[2:])
+    every_fragment = inputs.genomes("--sampling", "fragments")
+    checks = Checks()
+    # The last has a tile last a hundred times as long, as if there were so many more references.
+    for database, reads, factor in (
+        (inputs.database(*some, "--sampling", "fragments"), 8 * 10**6, 1),
+        (every_fragment, 2 * 10**5, 1),
+        (every_fragment, 1000, 100),
+    ):
+        references = int(ncdseq("info", database).output.split("\n  references")[1].split()[0])
+        timed = 10**8 // references // 32 * 32
+        a_pair = factor * one_thread(*inputs.classify(database, inputs.reads(timed))).seconds / timed / references
+        job = (database, inputs.reads(reads), scratch / "slept.h5", a_pair)
+        shutil.rmtree(scratch / "slept.h5.partial", ignore_errors=True)
+        output = run(*launcher, BUILD / "bench_sleeping_engine", *job).output
+        seconds, main_thread = map(float, output.rsplit("seconds:", 1)[1].split())
+        work = a_pair * references * reads
+        efficiency = work / ranks / seconds
+        checks.check(
+            f"{reads:,} reads by {factor * references:,} fragments",
+            f"{efficiency:.3f} in {seconds:.0f} s; rank 0 is full at {work / main_thread:,.0f} cores",
+            "0.90; goal 0.98",
+            efficiency >= 0.9,
+        )
 
 
 def kills(data: Path, scratch: Path) -> None:
-    os.environ.update(NCDSEQ_KILLS="200", NCDSEQ=str(NCDSEQ))
+    """Half under gzip and half under dna."""
+    os.environ.update(NCDSEQ_KILLS="100", NCDSEQ=str(NCDSEQ))
     ENVIRONMENT.update(os.environ)
     output = run(
         sys.executable, "-m", "pytest", "-q", "-s", ROOT / "mpi_tests/cluster/test_restart.py", "-k", "random_moments"
@@ -128,4 +161,4 @@ def kills(data: Path, scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, [scaling, large_database, rank_zero, kills])
+    main(__doc__, [scaling, large_database, rank_zero, many_ranks, kills])

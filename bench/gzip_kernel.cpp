@@ -1,7 +1,7 @@
 // Times the gzip kernel beside a loop of zlib calls, counts its instructions, or compares every pair with zlib. One
 // thread, in CPU time.
 
-#include "distance/gzip/gzip_kernel.hpp"
+#include "engines/ncd/gzip/gzip_kernel.hpp"
 
 #include <hwy/targets.h>
 #include <sys/ptrace.h>
@@ -15,8 +15,8 @@
 namespace ncdseq::bench {
 namespace {
 
-using distance::LibraryCompressor;
-using distance::gzip::Kernel;
+using engines::LibraryCompressor;
+using engines::gzip::Kernel;
 
 constexpr const char* kUsage =
     "usage: gzip_kernel time|count|verify QUERIES.fa REFERENCES.fa [INSTRUCTION_SET]\n"
@@ -33,7 +33,7 @@ void choose_instruction_set(const std::string& name) {
       break;
     }
   }
-  if (distance::instruction_set() != name) throw std::runtime_error("no kernel for " + name + " on this CPU");
+  if (engines::instruction_set() != name) throw std::runtime_error("no kernel for " + name + " on this CPU");
 }
 
 Texts next_chunk(Texts references) {
@@ -74,7 +74,7 @@ void report_times(Kernel& kernel, LibraryCompressor& zlib, Texts queries, Texts 
   const double zlib_seconds = seconds_per_pair(
       queries, references, [&](auto query, auto reference) { static_cast<void>(zlib.joined_size(query, reference)); });
   std::printf("%s: kernel %.1f ns a pair, zlib %.0f ns, %.1fx; %.4f%% of pairs went to zlib\n",
-              distance::instruction_set().c_str(), kernel_seconds * 1e9, zlib_seconds * 1e9,
+              engines::instruction_set().c_str(), kernel_seconds * 1e9, zlib_seconds * 1e9,
               zlib_seconds / kernel_seconds, 100 * static_cast<double>(kernel.zlib_calls()) / pairs);
 }
 
@@ -133,7 +133,7 @@ void report_instructions(Kernel& kernel, Texts queries, Texts references) {
   const double hertz = cycles_per_second();
   const double cycles = per_pair(kTimed, seconds) * hertz;
   std::printf("%s: %.0f instructions and %.0f cycles a pair, %.2f instructions a cycle at %.1f GHz\n",
-              distance::instruction_set().c_str(), instructions, cycles, instructions / cycles, hertz / 1e9);
+              engines::instruction_set().c_str(), instructions, cycles, instructions / cycles, hertz / 1e9);
 }
 
 bool verify(Kernel& kernel, LibraryCompressor& zlib, Texts queries, Texts references) {
@@ -144,7 +144,7 @@ bool verify(Kernel& kernel, LibraryCompressor& zlib, Texts queries, Texts refere
       differences += sizes[i] != zlib.joined_size(batch[i % batch.size()], chunk[i / batch.size()]) ? 1 : 0;
     }
   });
-  std::printf("%s: %zu of %zu pairs differ from zlib; %zu went to zlib\n", distance::instruction_set().c_str(),
+  std::printf("%s: %zu of %zu pairs differ from zlib; %zu went to zlib\n", engines::instruction_set().c_str(),
               differences, pairs, static_cast<std::size_t>(kernel.zlib_calls()));
   return differences == 0;
 }
@@ -156,9 +156,9 @@ int run(const std::vector<std::string>& arguments) {
     return 2;
   }
   if (arguments.size() == 4) choose_instruction_set(arguments[3]);
-  const auto kernel = distance::gzip::make_kernel();
+  const auto kernel = engines::gzip::make_kernel();
   if (!kernel) throw std::runtime_error("this CPU has no vector kernel");
-  const auto zlib = distance::make_zlib();
+  const auto zlib = engines::make_zlib();
 
   Sequences query_file(arguments[1]);
   const Sequences reference_file(arguments[2]);

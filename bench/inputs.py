@@ -125,7 +125,7 @@ class Inputs:
         human, prokaryotic = self.data / "human-genes", self.data / "prok-genes"
         pairs = self.reads(2000, "--length", 300, "--paired")
         return {
-            "reads": self.against_fragments("126-base reads", self.reads(4000)),
+            "reads": self.against_fragments("126-base reads", self.reads(4000), "--per-class", 2500),
             "trimmed reads": self.against_fragments(
                 "reads of 75 to 250 bases with N", self.trimmed_reads(4000), "--fragment-length", 160
             ),

@@ -3,7 +3,7 @@
 #include <bzlib.h>
 #include <lzma.h>
 
-#include "ncdseq/distance/compressor.hpp"
+#include "ncdseq/engines/ncd/compressor.hpp"
 #include "sampled_loop.hpp"
 
 namespace ncdseq::bench {
@@ -31,11 +31,11 @@ int run(const std::vector<std::string>& arguments) {
   }
   Sequences queries(arguments[1]);
   const Sequences references(arguments[2]);
-  const auto zlib = distance::make_zlib();
+  const auto zlib = engines::make_zlib();
   std::string text;
   std::vector<char> out;
   const auto compress_pair = [&](std::string_view query, std::string_view reference) {
-    text.assign(query).append(1, distance::kJoin).append(reference);
+    text.assign(query).append(1, engines::kJoin).append(reference);
     out.resize(std::max(out.size(), 2 * text.size() + 1000));
     const bool worked = library == "gzip"    ? zlib->size(text) > 0
                         : library == "bzip2" ? one_shot_bzip2(text, out)

@@ -88,7 +88,8 @@ def libraries(data: Path, scratch: Path) -> None:
 
 def options(data: Path, scratch: Path) -> None:
     inputs = Inputs(data, scratch)
-    job = inputs.classify(inputs.genomes(), inputs.reads(4000))
+    # Every variant is then calibrated in its run, as an unusual rule always is.
+    job = inputs.classify(inputs.genomes("--compressor", "gzip", "--no-calibration"), inputs.reads(4000))
     variants = ("", "--rule average", "--rule average --group-by genome", "-k 100", "--strand both")
 
     def seconds_a_strand(words: str) -> float:
@@ -182,6 +183,9 @@ def many_genomes(data: Path, scratch: Path) -> None:
         done = one_thread(*inputs.classify(database, inputs.reads(100_000)))
         rate = 100_000 / done.seconds
         checks.check(title, f"{rate:,.0f} reads/s, {done.megabytes:.0f} MB", "2,000", rate >= 2000)
+        if table == labels:
+            seconds = one_thread(*inputs.classify(database, inputs.reads(1)), runs=3).seconds
+            checks.check("one read against them", f"{seconds:.2f} s", "1 s; goal 0.1", seconds <= 1)
         database.unlink()
 
 

@@ -9,8 +9,9 @@ if(NOT (TORCH_INCLUDE_DIR AND torch_LIBRARY AND torch_cpu_LIBRARY AND c10_LIBRAR
   return()
 endif()
 
-file(GLOB torch_sources CONFIGURE_DEPENDS src/neural/torch/*.cpp)
+file(GLOB torch_sources CONFIGURE_DEPENDS src/engines/neural/torch/*.cpp)
 add_library(ncdseq-torch MODULE ${torch_sources})
+compile_by_folder(ncdseq-torch)
 set_target_properties(ncdseq-torch PROPERTIES CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON)
 # Clang refuses libtorch 1's headers as C++20, and the latest libtorch asks for that.
 set(torch_api ${TORCH_INCLUDE_DIR}/torch/csrc/api/include)

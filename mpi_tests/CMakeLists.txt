@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.cpp)
 add_executable(unit_tests ${unit_sources})
+compile_by_folder(unit_tests)
 target_link_libraries(unit_tests PRIVATE ncdseq hwy::hwy ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA PkgConfig::isal
   GTest::gtest_main)
 if(TARGET ncdseq-torch)

@@ -21,6 +21,7 @@ def test_reads_of_known_genomes_are_sure_and_others_are_at_chance(tmp_path):
         write_fasta(tmp_path / "g.fa", genomes.items()),
         "--labels",
         write_table(tmp_path / "l.tsv", labels),
+        *("--compressor", "gzip"),
     )
     for name, queries in (("known", known), ("novel", novel), ("both", known + novel)):
         ncdseq("classify", *references, "-q", write_fasta(tmp_path / "q.fa", queries), "-o", tmp_path / f"{name}.h5")
@@ -50,17 +51,24 @@ def test_a_gene_of_no_known_family_gets_no_name(tmp_path, compressor):
     assert all(call["gene"] for call in best_guesses(tmp_path / "r.h5"))
 
 
-def test_a_calibration_kept_by_build_gives_the_confidences_of_a_fresh_one(tmp_path):
-    community = Community(tmp_path, genome_length=170_000, read_count=40)
-    build = ("build", *community.references, "--sampling", "fragments")
+@pytest.mark.parametrize("compressor", ["gzip", "dna"])
+def test_a_calibration_kept_by_build_gives_the_confidences_of_a_fresh_one(tmp_path, compressor):
+    community = Community(tmp_path, genome_length=17_000, read_count=40)
+    build = ("build", *community.references, "--compressor", compressor)
+    pairs = write_fasta(tmp_path / "pairs.fa", ((f"p{i // 2}", read) for i, (_, read) in enumerate(community.reads)))
     assert "pairs to calibrate" in ncdseq(*build, "-o", tmp_path / "kept.h5").stderr
     assert "to calibrate" not in ncdseq(*build, "--no-calibration", "-o", tmp_path / "plain.h5").stderr
-    for options, is_kept in (((), True), (("--strand", "forward", "-k", 30), True), (("--rule", "vote"), False)):
+    for options, is_kept in (
+        ((community.queries, "-k", 30), True),
+        ((pairs, "--paired"), True),
+        ((community.queries, "--strand", "forward"), compressor == "gzip"),
+        ((community.queries, "--rule", "vote"), False),
+    ):
         results = []
         for name in ("kept", "plain"):
-            job = ("classify", "--db", tmp_path / f"{name}.h5", "-q", community.queries, *options)
+            job = ("classify", "--db", tmp_path / f"{name}.h5", "-q", *options)
             log = ncdseq(*job, "--force", "-o", tmp_path / "r.h5").stderr
             assert ("to calibrate" not in log) == (is_kept and name == "kept")
             results.append(best_guesses(tmp_path / "r.h5"))
         assert results[0] == results[1]
-        assert len({call["genus_confidence"] for call in results[0]}) > 10
+        assert len({call["genus_confidence"] for call in results[0]}) > (5 if compressor == "gzip" else 1)

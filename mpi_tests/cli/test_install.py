@@ -6,7 +6,7 @@ import subprocess
 import tarfile
 
 import pytest
-from harness import NCDSEQ, ROOT, environment, ncdseq, rows_of
+from harness import NCDSEQ, ROOT, best_guesses, environment, export, ncdseq, rows_of
 
 BUILD = NCDSEQ.parent
 pytestmark = pytest.mark.skipif(not (BUILD / "cmake_install.cmake").exists(), reason="NCDSEQ lies in no build folder")
@@ -32,7 +32,7 @@ def check_installation(prefix, folder):
     assert (prefix / "share/bash-completion/completions/ncdseq").read_text() == ncdseq("--completion").stdout
 
 
-def test_cmake_install_and_find_package(tmp_path):
+def test_cmake_install_and_find_package(tmp_path, community):
     run("cmake", "--install", BUILD, "--prefix", tmp_path / "first")
     prefix = (tmp_path / "first").rename(tmp_path / "moved")
     check_installation(prefix, tmp_path)
@@ -40,6 +40,15 @@ def test_cmake_install_and_find_package(tmp_path):
     run("cmake", "--build", tmp_path / "build")
     version = ncdseq("--version").stdout.split()[1]
     assert run(tmp_path / "build" / "consumer", ROOT / "examples" / "queries.fa").split() == [version, "15"]
+    assert len(list((prefix / "include").rglob("*.hpp"))) == 6
+    for compressor, options in (("dna", ()), ("gzip", ("--no-calibration",))):
+        database, result = tmp_path / f"{compressor}.h5", tmp_path / f"{compressor}-result.h5"
+        ncdseq("build", *community.references, "--compressor", compressor, "--sampling", "auto", *options, "-o", database)
+        ncdseq("classify", "--db", database, "-q", community.queries, "-o", result)
+        nearest = [hit["reference"] for hit in export(result, "hits") if hit["place"] == "1"]
+        expected = [[c["id"], c["genus"], c["genus_confidence"], hit] for c, hit in zip(best_guesses(result), nearest)]
+        for files in ((database, community.queries), (result,)):
+            assert [line.split("\t") for line in run(tmp_path / "build" / "classifier", *files).splitlines()] == expected
 
 
 @pytest.mark.skipif(

@@ -106,4 +106,6 @@ def test_bad_input_ends_every_rank_with_one_message(tmp_path, community, ranks, 
     good = (*community.references, "-q", community.queries, "-o", "r.h5")
     message = refused("classify", *good, *options, ranks=ranks, cwd=tmp_path)
     assert all(word in message for word in words), message
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["cut.fa.gz", "few.tsv"]
+    assert {path.name for path in tmp_path.iterdir()} <= {"cut.fa.gz", "few.tsv", "r.h5.partial"}
+    ncdseq("classify", *good, cwd=tmp_path)  # What is left is not in the way.
+    assert {path.name for path in tmp_path.iterdir()} == {"cut.fa.gz", "few.tsv", "r.h5"}

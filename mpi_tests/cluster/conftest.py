@@ -5,3 +5,8 @@ from long_run import LongRun
 @pytest.fixture(scope="session")
 def long_run(tmp_path_factory):
     return LongRun(tmp_path_factory.mktemp("long_run"), "--rule", "average")
+
+
+@pytest.fixture(scope="session")
+def long_dna_run(tmp_path_factory):
+    return LongRun(tmp_path_factory.mktemp("long_dna_run"), read_count=60_000, build=("--compressor", "dna"))

@@ -8,16 +8,17 @@ import subprocess
 import time
 from pathlib import Path
 
-from harness import Community, answers, command, environment, ncdseq
+from harness import Community, answers, command, environment, export, ncdseq
 
 
 class LongRun:
-    """More reads than one batch holds, so that both finished rows and open evidence are checkpointed."""
+    """More reads than one chunk holds, so that both finished rows and open evidence are checkpointed."""
 
-    def __init__(self, folder, *options, genome_length=10_000, read_count=18_000):
+    def __init__(self, folder, *options, genome_length=10_000, read_count=18_000, build=("--sampling", "fragments")):
         self.community = Community(folder, genome_length, read_count)
         self.database = folder / "db.h5"
-        ncdseq("build", *self.community.references, "--sampling", "fragments", "-o", self.database)
+        ncdseq("build", *self.community.references, *build, "-o", self.database)
+        self.tile_references = len(export(self.database, "manifest")) // 4
         self.options = ("classify", "--db", self.database, "-q", self.community.queries, *options)
         ncdseq(*self.options, "-o", folder / "expected.h5")
         self.expected = answers(folder / "expected.h5")
@@ -28,6 +29,13 @@ class LongRun:
 
 def workspace_of(output):
     return Path(f"{output}.partial")
+
+
+def has_progress(output):
+    """Finished rows or a snapshot of a chunk's evidence."""
+    files = (*workspace_of(output).glob("scoring.journal"), *workspace_of(output).glob("scoring.*.snapshot"))
+    with contextlib.suppress(FileNotFoundError):
+        return any(path.stat().st_size > 0 for path in files)
 
 
 def resumed_percent(log):
@@ -83,12 +91,12 @@ class Running:
 def kill_at_random(run, output, rng, seconds):
     """Starts or resumes the run on a random layout and kills it. Returns the moment, or None if the run ended first."""
     workspace = workspace_of(output)
-    layout = ("--threads", rng.choice([1, 2]), *rng.choice([(), ("--tile-queries", 300, "--tile-references", 250)]))
+    layout = ("--threads", rng.choice([1, 2]), *rng.choice([(), ("--tile-queries", 300, "--tile-references", run.tile_references)]))
     running = Running(output.with_suffix(".log"), *run.job(output, *layout), ranks=rng.choice([None, 2, 3]))
     moment = rng.choice(["scoring", "scoring", "scoring", "commit", "commit", "final write"])
     running.wait_for(lambda: "core-hours" in running.log())
     if rng.random() < 0.8:
-        running.wait_for(lambda: "calibrating:" in running.log())
+        running.wait_for(lambda: "calibration:" in running.log())
     victims = [rng.choice(running.pids("ncdseq") or [running.process.pid])] if rng.random() < 0.5 else running.pids()
     until = time.monotonic() + rng.uniform(0, seconds)
     conditions = {

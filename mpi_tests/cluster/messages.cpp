@@ -2,7 +2,7 @@
 
 #include <cstdio>
 
-#include "ncdseq/cluster/communicator.hpp"
+#include "ncdseq/runtime/communicator.hpp"
 
 namespace {
 
@@ -18,7 +18,7 @@ ncdseq::Bytes message_of(int rank, std::size_t size) {
 }  // namespace
 
 int main() {  // NOLINT(bugprone-exception-escape)
-  ncdseq::cluster::Communicator communicator(kPartBytes);
+  ncdseq::runtime::Communicator communicator(kPartBytes);
   int tag = 0;
   for (const std::size_t size : kSizes) {
     communicator.send((communicator.rank() + 1) % communicator.size(), tag++, message_of(communicator.rank(), size));

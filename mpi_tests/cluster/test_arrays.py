@@ -106,7 +106,7 @@ def test_a_sample_sheet_gives_a_result_for_each_sample(tmp_path, community, data
     write_fasta(tmp_path / "mates.fa", [(name, other[1]) for (name, _), other in zip(reads[:10], reads[30:])])
     rows = [("gut", "lane1.fa", ""), ("soil", "lane1.fa", "mates.fa"), ("gut", "lane2.fa", "")]
     sheet = write_table(tmp_path / "sheet.tsv", [("sample", "r1", "r2"), *rows])
-    references = ("--db", database) if prebuilt else community.references
+    references = ("--db", database) if prebuilt else (*community.references, "--compressor", "gzip")
     job = ("classify", *references, "--samples", sheet, "-o", tmp_path / "out")
     ncdseq(*job, ranks=2)
     for sample, queries in (("gut", ("lane1.fa", "lane2.fa")), ("soil", ("lane1.fa", "mates.fa", "--paired"))):

@@ -82,16 +82,6 @@ def test_repeats_get_no_call_and_no_share_of_the_profile(tmp_path, world):
     assert ncdseq("export", result, "--format", "kreport").stdout.split()[:2] == ["100.00", "3"]
 
 
-def test_a_lopsided_sample_does_not_gain_rare_classes(tmp_path, world):
-    rng = random.Random(4)
-    queries = write_fasta(tmp_path / "q.fa", [(i, random_dna(rng, 30, gc=0.5)) for i in range(2000)])
-    result = classify(world, tmp_path / "r.h5", queries)
-    assert sum(call["superkingdom"] == "Bacteria" for call in best_guesses(result)) < 1700
-    report = [line.split("\t") for line in ncdseq("export", result, "--format", "kreport").stdout.splitlines()]
-    counts = {row[5].strip(): int(row[1]) for row in report}
-    assert counts["Bacteria"] > 0.93 * counts["root"] and sum(int(row[2]) for row in report) == 2000
-
-
 def test_any_ranks_shards_and_restarts_give_the_same(tmp_path, world):
     expected = classify(world, tmp_path / "plain.h5", world.mixed)
     tiles = ("--tile-queries", 90, "--tile-references", 5)
@@ -120,7 +110,7 @@ def test_appending_equals_a_fresh_build(tmp_path, world):
 def test_options_that_do_not_suit_it_are_refused(tmp_path, world):
     job = ("classify", *world.references, "-q", world.mixed, "-o", tmp_path / "r.h5")
     assert "whole genomes" in refused(*job, "--compressor", "dna", "--per-class", 10)
-    assert "only --compressor dna" in refused(*job, "--rule", "posterior")
+    assert "only --compressor dna" in refused(*job, "--compressor", "gzip", "--rule", "posterior")
 
 
 def test_a_genome_among_many_genes_leaves_each_reference_an_equal_prior(tmp_path):

@@ -13,7 +13,7 @@ from pathlib import Path
 import h5py
 import pytest
 from harness import Community, answers, command, export, ncdseq, refused, write_fasta
-from long_run import LongRun, Running, kill_at_random, resumed_percent, workspace_of
+from long_run import LongRun, Running, has_progress, kill_at_random, resumed_percent, workspace_of
 
 
 @pytest.fixture
@@ -37,11 +37,13 @@ def stop_partway(run, output):
     assert running.process.wait() == 75
 
 
-def test_kills_at_random_moments(long_run, output):
+@pytest.mark.parametrize("run", ["long_run", "long_dna_run"])
+def test_kills_at_random_moments(request, run, output):
     """NCDSEQ_KILLS makes this the long form, whose printed lines bench/cluster.py reads."""
+    long_run = request.getfixturevalue(run)
     rng = random.Random(1)
     kills, done = 0, 0.0
-    while kills < int(os.environ.get("NCDSEQ_KILLS", 12)):
+    while kills < int(os.environ.get("NCDSEQ_KILLS", 8)):
         started = time.time()
         moment, running = kill_at_random(long_run, output, rng, 0.4)
         if moment:
@@ -70,7 +72,7 @@ def test_kills_at_random_moments(long_run, output):
 )
 def test_a_signal_stops_the_run_and_keeps_its_work(long_run, output, sent, ranks, target):
     running = Running(output.with_suffix(".log"), *long_run.job(output, "--threads", 1), ranks=ranks)
-    assert running.wait_for((workspace_of(output) / "scoring.snapshot").exists)
+    assert running.wait_for(lambda: has_progress(output))
     os.kill(running.process.pid if target == "launcher" else running.pids("ncdseq")[-1], sent)
     assert running.process.wait() == 75, running.log()
     assert "same command" in running.log() and not output.exists()
@@ -134,6 +136,26 @@ def test_the_lock_is_one_that_other_nodes_see(long_run, output):
     running.kill()
 
 
+def test_a_mended_refusal_keeps_the_finished_work(tmp_path, community, output):
+    labels = tmp_path / "labels.tsv"
+    labels.write_text("".join(community.labels.read_text().splitlines(True)[:-1]))
+    job = ("classify", "-r", community.folder, "--labels", labels, "-q", community.queries, "-o", output)
+    assert "no label" in refused(*job)
+    shutil.copy(community.labels, labels)
+    done = ncdseq(*job, "--memory", "2M", status=2)
+    assert "resuming with 12 of 12" in done.stderr and "raise --memory" in done.stderr
+    assert "resuming with 12 of 12" in ncdseq(*job).stderr
+    ncdseq(*job[:-1], tmp_path / "fresh.h5")
+    assert answers(output) == answers(tmp_path / "fresh.h5")
+
+
+def test_a_slip_after_a_refusal_does_not_cost_what_was_scored(long_run, output):
+    stop_partway(long_run, output)
+    refused(*long_run.job(output, "--memory", "2M"))
+    assert "-k was 5 and is now 7" in refused(*long_run.job(output, "-k", 7))
+    assert resumed_percent(finish(long_run, output)) > 0
+
+
 def test_a_finished_run_leaves_anothers_progress_alone(long_run, output):
     small = long_run.job(output, "--subsample", 5)
     ncdseq(*small)
@@ -155,11 +177,11 @@ def test_two_jobs_cannot_share_an_output(long_run, output):
     assert answers(output) == long_run.expected
 
 
-@pytest.mark.parametrize("name", ["scoring.journal", "scoring.snapshot", "identity"])
+@pytest.mark.parametrize("name", ["scoring.journal", "scoring.*.snapshot", "identity"])
 @pytest.mark.parametrize("harm", ["torn", "corrupted"])
 def test_a_damaged_checkpoint_is_computed_again(long_run, output, name, harm):
     stop_partway(long_run, output)
-    path = workspace_of(output) / name
+    path = next(workspace_of(output).glob(name))
     content = bytearray(path.read_bytes())
     content[len(content) // 2] ^= 0x10
     path.write_bytes(content if harm == "corrupted" else content[: len(content) // 2])
@@ -169,7 +191,8 @@ def test_a_damaged_checkpoint_is_computed_again(long_run, output, name, harm):
 def test_no_room_at_any_point_is_an_error_and_not_a_result(tmp_path, community, output):
     job = ("classify", *community.references, "--sampling", "fragments", "-k", 300, "-q", community.queries)
     ncdseq(*job, "-o", tmp_path / "expected.h5")
-    for limit in (100, 1200, 3000, 20_000, 50_000, 100_000, 300_000):
+    size = (tmp_path / "expected.h5").stat().st_size
+    for limit in (100, 1200, 3000, 20_000, size // 2, size * 3 // 4, size - 2000):
         log = ncdseq(
             *job, "-o", output, status=1, preexec_fn=lambda n=limit: resource.setrlimit(resource.RLIMIT_FSIZE, (n, n))
         ).stderr
@@ -200,7 +223,7 @@ def test_a_build_resumes(tmp_path, output):
     while "compressing references: resuming" not in logs:
         logs += ncdseq(*job, "--max-time", 0, "-o", output, status=75).stderr
     assert "reading references: resuming" in logs
-    for pattern in ("scan-*", "description-*"):
+    for pattern in ("scan-*", "index-*"):
         damaged = next(workspace_of(output).glob(pattern))
         damaged.write_bytes(b"\xff\x00" + damaged.read_bytes()[2:])
     ncdseq(*job, "-o", output, ranks=3)

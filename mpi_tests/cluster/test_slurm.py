@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from harness import NCDSEQ, ROOT, answers, environment, ncdseq, rows_of
-from long_run import resumed_percent, workspace_of
+from long_run import has_progress, resumed_percent
 
 pytestmark = pytest.mark.skipif(
     os.geteuid() != 0 or not shutil.which("slurmctld") or not shutil.which("munged"),
@@ -62,7 +62,7 @@ def test_a_hybrid_run_requeues_itself(tmp_path, slurm, long_run, launcher):
     script = ROOT / "jobs" / "classify.slurm"
     job = slurm("sbatch", "--parsable", "--ntasks-per-node=2", script, *options, cwd=tmp_path, LAUNCHER=launcher)
     log = (tmp_path / f"slurm-{job}.out").read_text
-    wait_until((workspace_of(output) / "scoring.snapshot").exists, log)
+    wait_until(lambda: has_progress(output), log)
     slurm("scancel", "--batch", "--signal=USR1", job)  # What Slurm sends ahead of the time limit.
     wait_until(lambda: slurm("squeue", "--noheader", "--format=%T") in ("PENDING", ""), log)
     assert "Restarts=1" in slurm("scontrol", "show", "job", job), log()

@@ -10,7 +10,7 @@ void ncdseq::parse(std::string_view bytes) {
     promise(record.id.find_first_of(std::string_view(" \t\r\n\0", 5)) == std::string::npos);
     labels::lineage_in_header(record.id, record.description);
   }
-  sequence::QueryReader pairs({{file.path()}, sequence::Pairing::kInterleaved});
+  sequence::LaneReader pairs({{file.path()}, sequence::Pairing::kInterleaved}, 0);
   for (sequence::Query query; pairs.next(query);) promise(query.mates.size() == 2);
   sequence::check_pairing({{file.path(), file.path()}});
 }

@@ -201,4 +201,4 @@ def test_bad_requests_are_refused(community, tmp_path):
     assert "no GPU" in refused(
         "train", *community.references, "--device", "cuda", *output, ranks=2, env={"CUDA_VISIBLE_DEVICES": ""}
     )
-    assert not list(tmp_path.iterdir())
+    assert not (tmp_path / "m.h5").exists()

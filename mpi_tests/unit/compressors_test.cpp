@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "ncdseq/distance/compressor.hpp"
+#include "ncdseq/engines/ncd/compressor.hpp"
 
-namespace ncdseq::distance {
+namespace ncdseq::engines {
 namespace {
 
 std::size_t one_shot_gzip(const std::string& text) {
@@ -116,4 +116,4 @@ TEST(Compressors, JoinTheQueryBeforeTheReference) {
 }
 
 }  // namespace
-}  // namespace ncdseq::distance
+}  // namespace ncdseq::engines

@@ -1,4 +1,4 @@
-#include "ncdseq/distance/dna_model.hpp"
+#include "ncdseq/engines/dna/dna_model.hpp"
 
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
@@ -9,11 +9,11 @@
 #include <string>
 #include <utility>
 
-#include "distance/dna/context_model.hpp"
-#include "distance/dna/extensions.hpp"
-#include "distance/dna/sketches.hpp"
+#include "engines/dna/context_model.hpp"
+#include "engines/dna/extensions.hpp"
+#include "engines/dna/sketches.hpp"
 
-namespace ncdseq::distance::dna {
+namespace ncdseq::engines::dna {
 namespace {
 
 using Texts = std::vector<std::string>;
@@ -78,7 +78,7 @@ struct Scores {
 
 Scores score(std::span<const std::byte> part, const Texts& queries, bool both_strands = true,
              std::size_t window_bases = kWindowBases) {
-  Scorer scorer(window_bases);
+  Coder scorer(window_bases);
   scorer.load(part);
   const std::size_t pairs = scorer.references() * queries.size();
   Scores scores{std::vector<std::int64_t>(pairs, -1), std::vector<std::uint8_t>(pairs, 2)};
@@ -167,7 +167,7 @@ TEST_F(DnaModel, SketchKernelMatchesScoringTheGenesThemselves) {
   std::ranges::generate(query, [&] { return random() % (kAminoAcids + 1); });
   const auto entries = static_cast<std::uint32_t>(arrays.residue_seeds.entries.size());
   const std::vector<int> min_scores = {-60, 0, -3, -5};
-  const std::vector<Probe> probes = {
+  const std::vector<QuerySketch> probes = {
       {5, 0, min_scores[0]}, {9, 0, min_scores[1]}, {11, 0, min_scores[2]}, {20, 0, min_scores[3]}};
   const std::vector<LookUp> look_ups = {{0, 1, 3, 4}, {1, 3, 7, 3001}, {3, 4, entries - 999, entries}};
 
@@ -263,7 +263,7 @@ TEST_F(DnaModel, IsTheSameForAnyThreadsBatchAndInstructionSet) {
 TEST_F(DnaModel, TakenQueriesServeAnyPartInAnyOrder) {
   const auto other = train_part(views({genomes[3], genomes[1], genomes[9]}), ReferenceKind::kGenomes, 1);
   const Texts queries = mixed_queries();
-  Scorer scorer(8000);
+  Coder scorer(8000);
   for (const auto* each : {&other, &std::as_const(part), &other}) {
     scorer.load(*each);
     scorer.take(views(queries));
@@ -370,7 +370,7 @@ TEST_F(DnaModel, TakesEmptyAndTinyReferences) {
 }
 
 TEST_F(DnaModel, RefusesForeignPartsAndShortOutput) {
-  Scorer scorer;
+  Coder scorer;
   EXPECT_THROW(scorer.load({}), std::invalid_argument);
   EXPECT_THROW(scorer.load(std::span(part).first(part.size() - kRowBytes)), std::invalid_argument);
   EXPECT_THROW(scorer.load(std::vector<std::byte>(part.size())), std::invalid_argument);
@@ -389,4 +389,4 @@ TEST(DnaParts, AreCutByBasesAndByCount) {
 }
 
 }  // namespace
-}  // namespace ncdseq::distance::dna
+}  // namespace ncdseq::engines::dna

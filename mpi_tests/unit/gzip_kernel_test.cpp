@@ -1,6 +1,6 @@
 // The kernel against zlib itself, on every instruction set that this machine can run.
 
-#include "distance/gzip/gzip_kernel.hpp"
+#include "engines/ncd/gzip/gzip_kernel.hpp"
 
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-namespace ncdseq::distance::gzip {
+namespace ncdseq::engines::gzip {
 namespace {
 
 using Texts = std::vector<std::string>;
@@ -270,4 +270,4 @@ TEST_F(GzipKernel, NoticesCodesOverTheLimit) {
 }
 
 }  // namespace
-}  // namespace ncdseq::distance::gzip
+}  // namespace ncdseq::engines::gzip

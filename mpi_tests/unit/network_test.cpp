@@ -1,4 +1,4 @@
-#include "ncdseq/neural/network.hpp"
+#include "ncdseq/engines/neural/network.hpp"
 
 #include <gtest/gtest.h>
 
@@ -7,8 +7,8 @@
 #include <filesystem>
 #include <numeric>
 
-#include "ncdseq/neural/optimiser.hpp"
-#include "ncdseq/neural/tokens.hpp"
+#include "ncdseq/engines/neural/optimiser.hpp"
+#include "ncdseq/engines/neural/tokens.hpp"
 #include "ncdseq/sequence/bases.hpp"
 #include "ncdseq/support/hash.hpp"
 

@@ -1,10 +1,10 @@
-#include "ncdseq/cluster/placement.hpp"
+#include "ncdseq/runtime/placement.hpp"
 
 #include <gtest/gtest.h>
 
 #include <numeric>
 
-namespace ncdseq::cluster {
+namespace ncdseq::runtime {
 namespace {
 
 using Threads = std::vector<std::size_t>;
@@ -46,4 +46,4 @@ TEST(Allot, QuotasAndRequestsLowerTheThreads) {
 }
 
 }  // namespace
-}  // namespace ncdseq::cluster
+}  // namespace ncdseq::runtime

@@ -1,4 +1,4 @@
-#include "ncdseq/neural/sampler.hpp"
+#include "ncdseq/engines/neural/sampler.hpp"
 
 #include <gtest/gtest.h>
 
@@ -12,7 +12,7 @@ namespace {
 
 TEST(Sampler, BalancesTheClassesAndKeepsHeldOutBasesFromTraining) {
   constexpr std::size_t kWindow = 40;
-  reference::Catalogue catalogue;
+  database::Catalogue catalogue;
   labels::LabelsBuilder labels({"superkingdom"});
   std::string bases;
   Random random(1);
@@ -25,8 +25,8 @@ TEST(Sampler, BalancesTheClassesAndKeepsHeldOutBasesFromTraining) {
   }
   catalogue.labels = std::move(labels).finish();
   catalogue.sampling.rank = "superkingdom";
-  std::vector<reference::OddRun> odd;
-  const std::string packed = reference::pack_bases(bases, 0, odd);
+  std::vector<database::OddRun> odd;
+  const std::string packed = database::pack_bases(bases, 0, odd);
   const Split split = split_references(catalogue, catalogue, {HeldOut::kWindows, 0.2}, kWindow, 1);
 
   const auto bases_drawn = [&](const Pool& pool) {

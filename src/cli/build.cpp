@@ -1,18 +1,18 @@
-#include "ncdseq/workflow/build.hpp"
+#include "ncdseq/pipeline/build.hpp"
 
 #include "cli/shared_options.hpp"
 
 namespace ncdseq::cli {
 namespace {
 
-void run(const Arguments& arguments, cluster::Farm& farm) {
+void run_build(const Arguments& arguments, runtime::Farm& farm) {
   (void)arguments.required("reference");
   const auto options = reference_options(arguments);
   const auto run_options = start_run(arguments, farm);
   const bool calibrate = !arguments.is_on("no-calibration");
   if (arguments.is_on("append"))
-    return workflow::append(farm, options, arguments.required("output"), run_options, calibrate);
-  workflow::build(farm, options, output_of(arguments), run_options, std::nullopt, calibrate);
+    return pipeline::append(farm, options, arguments.required("output"), run_options, calibrate);
+  pipeline::build(farm, options, output_of(arguments), run_options, std::nullopt, calibrate);
 }
 
 }  // namespace
@@ -26,9 +26,9 @@ Command build_command() {
            {"Output",
             {{"output", "FILE.h5", "the database", 'o'},
              {"append", "", "add the references to the database, under its own settings"},
-             {"no-calibration", "", "build a large database faster, and leave calibration to each run"}}},
+             {"no-calibration", "", "build faster, and leave calibration to each run"}}},
            run_group(false)},
-          run,
+          run_build,
           true};
 }
 

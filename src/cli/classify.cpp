@@ -1,9 +1,8 @@
-#include "ncdseq/workflow/classify.hpp"
+#include "ncdseq/pipeline/classify.hpp"
 
 #include "cli/shared_options.hpp"
+#include "ncdseq/pipeline/samples.hpp"
 #include "ncdseq/support/text.hpp"
-#include "ncdseq/workflow/predict.hpp"
-#include "ncdseq/workflow/samples.hpp"
 
 namespace ncdseq::cli {
 namespace {
@@ -26,23 +25,23 @@ void refuse_any(const Arguments& arguments, const OptionGroup& group, std::strin
   }
 }
 
-void read_model_options(const Arguments& arguments, workflow::ClassifyOptions& options) {
+void read_model_options(const Arguments& arguments, pipeline::ClassifyOptions& options) {
   for (const OptionGroup& group : {reference_group(true), call_group()})
     refuse_any(arguments, group, "is for classifying by references: leave it out with --model");
   if (arguments.has("db") || arguments.has("reference"))
     refuse("the config gives both a model and references: choose one");
-  workflow::ModelOptions& model = options.model;
-  model.path = arguments.text("model");
+  options.model = arguments.text("model");
+  engines::NetworkOptions& model = options.engine.network;
   const char* implied = arguments.has("stride") ? "sliding" : "chunked";
   model.mode = static_cast<neural::Mode>(choose("--mode", arguments.text("mode", implied), neural::kModeNames));
   if (arguments.has("stride") && model.mode != neural::Mode::kSliding) refuse("--stride is for --mode sliding");
   model.stride = arguments.count("stride", 1).value_or(model.stride);
   model.keeps_embeddings = !arguments.is_on("no-embeddings");
   model.device = device_of(arguments);
-  options.both_strands &= arguments.has("strand");
+  options.engine.both_strands &= arguments.has("strand");
 }
 
-void run(const Arguments& arguments, cluster::Farm& farm) {
+void run_classify(const Arguments& arguments, runtime::Farm& farm) {
   auto options = classify_options(arguments);
   if (arguments.has("model")) {
     read_model_options(arguments, options);
@@ -53,10 +52,10 @@ void run(const Arguments& arguments, cluster::Farm& farm) {
   if (arguments.has("query") == arguments.has("samples"))
     refuse("give the queries by either -q (--query) or --samples");
   options.output = output_of(arguments);
-  const workflow::RunOptions run_options = start_run(arguments, farm);
+  const pipeline::RunOptions run_options = start_run(arguments, farm);
   if (arguments.has("samples"))
-    return workflow::classify_samples(farm, arguments.text("samples"), options, run_options);
-  (arguments.has("model") ? workflow::predict : workflow::classify)(farm, options, run_options);
+    return pipeline::classify_samples(farm, arguments.text("samples"), options, run_options);
+  pipeline::classify(farm, options, run_options);
 }
 
 }  // namespace
@@ -76,7 +75,7 @@ Command classify_command() {
            model_group(),
            {"Output", {{"output", "FILE.h5", "the result", 'o'}}},
            run_group(true)},
-          run,
+          run_classify,
           true};
 }
 

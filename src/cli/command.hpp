@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cli/arguments.hpp"
-#include "ncdseq/cluster/farm.hpp"
+#include "ncdseq/runtime/farm.hpp"
 
 namespace ncdseq::cli {
 
@@ -30,7 +30,7 @@ struct Command {
   std::string summary;
   std::string example;
   std::vector<OptionGroup> groups;
-  void (*run)(const Arguments&, cluster::Farm&);
+  void (*run)(const Arguments&, runtime::Farm&);
   bool resumable = false;  ///< A signal stops it at a checkpoint, where it would kill another command.
 
   [[nodiscard]] const Option* find(const std::string& option) const;

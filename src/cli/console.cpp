@@ -26,6 +26,7 @@ Console::Console()
 Console::~Console() { log::set_sink(nullptr); }
 
 void Console::line(const std::string& text) {
+  const std::lock_guard lock(mutex_);
   std::string safe = text;  // Messages quote users' ids, which must not steer the terminal.
   std::replace_if(
       safe.begin(), safe.end(), [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, '?');
@@ -37,6 +38,7 @@ void Console::note(const std::string& text) {
 }
 
 void Console::progress(double fraction, const std::string& text) {
+  const std::lock_guard lock(mutex_);
   if (fraction >= 1) return note(text);
   if (quiet_ || since_progress_.seconds() < interval_seconds_) return;
   since_progress_ = {};

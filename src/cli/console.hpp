@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <set>
 #include <string>
 
@@ -21,6 +22,7 @@ class Console final : public log::Sink {
   void note(const std::string& text) override;
   /// Each is shown once, though a file may be read several times.
   void warning(const std::string& text) override {
+    const std::lock_guard lock(mutex_);
     if (warnings_.insert(text).second) line("warning: " + text);
   }
   void progress(double fraction, const std::string& text) override;
@@ -28,6 +30,7 @@ class Console final : public log::Sink {
  private:
   void line(const std::string& text);
 
+  std::recursive_mutex mutex_;  // Readers warn from the threads that parse.
   bool terminal_;
   bool quiet_ = false;
   std::set<std::string> warnings_;

@@ -1,4 +1,4 @@
-#include "ncdseq/workflow/crossval.hpp"
+#include "ncdseq/pipeline/crossval.hpp"
 
 #include <algorithm>
 
@@ -29,15 +29,15 @@ std::vector<std::uint32_t> parse_ks(const Arguments& arguments) {
   for (const auto& typed : arguments.has("k") ? arguments.list("k") : std::vector<std::string>{"5"}) {
     for (const auto value : split(typed, ',')) {
       one.values["k"] = {std::string(value)};
-      ks.push_back(one.count("k", 1, neighbours::kMaxK).value_or(1));
+      ks.push_back(one.count("k", 1, calls::kMaxK).value_or(1));
     }
   }
   return ks;
 }
 
-void run(const Arguments& arguments, cluster::Farm& farm) {
+void run_crossval(const Arguments& arguments, runtime::Farm& farm) {
   require_references(arguments);
-  workflow::CrossvalOptions options;
+  pipeline::CrossvalOptions options;
   options.ks = parse_ks(arguments);
   Arguments rest = arguments;
   rest.values.erase("k");
@@ -45,7 +45,7 @@ void run(const Arguments& arguments, cluster::Farm& farm) {
   options.classify = classify_options(rest);
   options.classify.references.stated.erase("seed");
   options.classify.output = arguments.text("output");
-  if (options.ks.size() > 1 && options.classify.rule != neighbours::Rule::kVote)
+  if (options.ks.size() > 1 && options.classify.rule != calls::Rule::kVote)
     refuse("several k are pointless without --rule vote");
   options.is_split = arguments.has("split") && !arguments.has("folds");
   options.folding = {options.is_split ? parse_split(arguments.text("split"))
@@ -54,7 +54,7 @@ void run(const Arguments& arguments, cluster::Farm& farm) {
   options.repeats = arguments.count("repeats", 1, kMaxRepeats).value_or(1);
   options.drop_duplicates = arguments.is_on("drop-duplicates");
   const TableOutput output(arguments);
-  if (const auto table = workflow::cross_validate(farm, options, start_run(arguments, farm))) output.write(*table);
+  if (const auto table = pipeline::cross_validate(farm, options, start_run(arguments, farm))) output.write(*table);
 }
 
 }  // namespace
@@ -78,7 +78,7 @@ Command crossval_command() {
            calls,
            table_output_group(),
            run_group(true)},
-          run,
+          run_crossval,
           true};
 }
 

@@ -1,26 +1,26 @@
 #include "cli/output_path.hpp"
 #include "cli/scoring_options.hpp"
-#include "ncdseq/metrics/tables.hpp"
+#include "ncdseq/analysis/tables.hpp"
 #include "ncdseq/support/text.hpp"
 
 namespace ncdseq::cli {
 namespace {
 
-void run(const Arguments& arguments, cluster::Farm& /*farm*/) {
-  const metrics::Scoring scoring = scoring_of(arguments);
+void run_evaluate(const Arguments& arguments, runtime::Farm& /*farm*/) {
+  const analysis::Scoring scoring = scoring_of(arguments);
   if (scoring.truth.empty()) refuse("--truth is missing: give it, or --taxonomy if the queries' ids are taxids");
-  metrics::PeerOutput calls{arguments.operands[0], std::nullopt, arguments.text("labels")};
+  analysis::PeerOutput calls{arguments.operands[0], std::nullopt, arguments.text("labels")};
   if (arguments.has("from"))
     calls.format =
-        static_cast<metrics::PeerFormat>(choose("--from", arguments.text("from"), metrics::kPeerFormatNames));
+        static_cast<analysis::PeerFormat>(choose("--from", arguments.text("from"), analysis::kPeerFormatNames));
   const auto kind =
-      static_cast<metrics::TableKind>(choose("--table", arguments.text("table", "summary"), metrics::kTableNames));
-  metrics::Bootstrap bootstrap;
+      static_cast<analysis::TableKind>(choose("--table", arguments.text("table", "summary"), analysis::kTableNames));
+  analysis::Bootstrap bootstrap;
   bootstrap.resamples = arguments.count("bootstrap", 0, 1'000'000).value_or(bootstrap.resamples);
   bootstrap.seed = arguments.count("seed", 0).value_or(bootstrap.seed);
   const TableOutput output(arguments);
-  const auto cards = metrics::evaluate_file(calls, scoring);
-  output.write(metrics::make_table(kind, cards, bootstrap));
+  const auto cards = analysis::evaluate_file(calls, scoring);
+  output.write(analysis::make_table(kind, cards, bootstrap));
 }
 
 }  // namespace
@@ -43,7 +43,7 @@ Command evaluate_command() {
             {{"from", "NAME", "kraken, mmseqs-taxonomy or m8 (default: told from the content)"},
              {"labels", "FILE", "labels of its targets or taxids: a table, or an ncdseq database"}}},
            output},
-          run};
+          run_evaluate};
 }
 
 }  // namespace ncdseq::cli

@@ -1,30 +1,30 @@
-#include "ncdseq/export/export.hpp"
+#include "ncdseq/results/export.hpp"
 
 #include "cli/command.hpp"
 #include "cli/output_path.hpp"
-#include "ncdseq/export/assignments.hpp"
+#include "ncdseq/results/assignments.hpp"
 #include "ncdseq/support/text.hpp"
 #include "ncdseq/workflow/versions.hpp"
 
 namespace ncdseq::cli {
 namespace {
 
-void run(const Arguments& arguments, cluster::Farm& /*farm*/) {
+void run_export(const Arguments& arguments, runtime::Farm& /*farm*/) {
   constexpr auto kWeights = std::to_array<std::string_view>({"queries", "bases"});
-  exports::ExportOptions options;
+  results::ExportOptions options;
   options.paths = arguments.operands;
   options.format =
-      static_cast<exports::Format>(choose("--format", arguments.text("format", "calls"), exports::kFormatNames));
+      static_cast<results::Format>(choose("--format", arguments.text("format", "calls"), results::kFormatNames));
   options.output = output_path(arguments);
-  if (options.format == exports::Format::kTaxdump && !options.output.empty()) {
-    for (const auto& file : exports::taxdump_files(options.output)) check_output(arguments, "output", file);
+  if (options.format == results::Format::kTaxdump && !options.output.empty()) {
+    for (const auto& file : results::taxdump_files(options.output)) check_output(arguments, "output", file);
   }
-  options.counting.min_confidence = arguments.number("min-confidence", 0, 1).value_or(metrics::kDefaultMinConfidence);
+  options.counting.min_confidence = arguments.number("min-confidence", 0, 1).value_or(analysis::kDefaultMinConfidence);
   options.counting.by_bases = kWeights[choose("--weight", arguments.text("weight", "queries"), kWeights)] == "bases";
   options.column = arguments.text("rank");
   options.samples = arguments.list("sample");
   options.program = "ncdseq " + workflow::program_version();
-  exports::export_files(options);
+  results::export_files(options);
 }
 
 }  // namespace
@@ -45,7 +45,7 @@ Command export_command() {
             {{"rank", "COLUMN", "end the lineage at this rank, or use this other label column instead"},
              {"weight", "UNIT", "what profiles count: queries (default) or bases"},
              {"sample", "NAME...", "the samples' names (default: the files' names)"}}}},
-          run};
+          run_export};
 }
 
 }  // namespace ncdseq::cli

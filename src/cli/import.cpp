@@ -1,11 +1,11 @@
 #include "cli/shared_options.hpp"
-#include "ncdseq/workflow/train.hpp"
+#include "ncdseq/pipeline/train.hpp"
 
 namespace ncdseq::cli {
 namespace {
 
-void run(const Arguments& arguments, cluster::Farm& farm) {
-  workflow::import_model(arguments.operands[0], arguments.required("classes"), arguments.required("output"),
+void run_import(const Arguments& arguments, runtime::Farm& farm) {
+  pipeline::import_model(arguments.operands[0], arguments.required("classes"), arguments.required("output"),
                          start_run(arguments, farm));
 }
 
@@ -18,7 +18,7 @@ Command import_command() {
           "ncdseq import ICCTax.pth --classes classes.tsv -o icctax.h5",
           {{"Classes", {{"classes", "TABLE", "the level, id, name and, for lineages, parent of each class"}}},
            {"Output", {{"output", "FILE.h5", "the model", 'o'}, force_option()}}},
-          run};
+          run_import};
 }
 
 }  // namespace ncdseq::cli

@@ -1,13 +1,13 @@
 #include "cli/command.hpp"
 #include "cli/output_path.hpp"
-#include "ncdseq/export/tables.hpp"
+#include "ncdseq/results/tables.hpp"
 
 namespace ncdseq::cli {
 namespace {
 
-void run(const Arguments& arguments, cluster::Farm& /*farm*/) {
+void run_info(const Arguments& arguments, runtime::Farm& /*farm*/) {
   TextOutput out(output_path(arguments));
-  for (const auto& path : arguments.operands) exports::write_info(path, out);
+  for (const auto& path : arguments.operands) results::write_info(path, out);
   out.finish();
 }
 
@@ -19,7 +19,7 @@ Command info_command() {
           "show what a file holds and how it was made",
           "ncdseq info result.h5",
           {{"Output", {{"output", "FILE", "instead of standard output", 'o'}, overwrite_option()}}},
-          run};
+          run_info};
 }
 
 }  // namespace ncdseq::cli

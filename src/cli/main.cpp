@@ -8,10 +8,12 @@
 
 #include "cli/console.hpp"
 #include "cli/help.hpp"
-#include "ncdseq/cluster/stop.hpp"
+#include "ncdseq/pipeline/services.hpp"
+#include "ncdseq/runtime/farm.hpp"
+#include "ncdseq/runtime/stop.hpp"
+#include "ncdseq/support/error.hpp"
 #include "ncdseq/support/text.hpp"
 #include "ncdseq/support/watch.hpp"
-#include "ncdseq/workflow/run.hpp"
 
 namespace ncdseq::cli {
 namespace {
@@ -32,7 +34,7 @@ std::string quoted_line(const std::vector<std::string>& words) {
   return line;
 }
 
-void dispatch(const std::vector<std::string>& words, cluster::Farm& farm, Console& console) {
+void dispatch(const std::vector<std::string>& words, runtime::Farm& farm, Console& console) {
   if (words.empty()) refuse("give a command: see ncdseq --help");
   const std::map<std::string, void (*)(TextOutput&)> pages{{"--help", write_overview},
                                                            {"-h", write_overview},
@@ -52,7 +54,7 @@ void dispatch(const std::vector<std::string>& words, cluster::Farm& farm, Consol
   }
   arguments.command_line = quoted_line(words);
   console.set_quiet(arguments.is_on("quiet"));
-  if (!command.resumable) cluster::release_stop_signals();
+  if (!command.resumable) runtime::release_stop_signals();
   command.run(arguments, farm);
 }
 
@@ -82,17 +84,17 @@ int run(const std::vector<std::string>& words) {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
   mallopt(M_TOP_PAD, 64 << 20);  // The size of a thread's heap, which is otherwise unmapped whenever it is empty.
-  cluster::catch_stop_signals();
+  runtime::catch_stop_signals();
   blame_faults_on_changed_files();
   Console console;
   // They outlive the catch, so that the message comes before the ranks are dismissed. Rank 0 alone carries the status.
-  std::optional<cluster::Communicator> communicator;
-  std::optional<cluster::Farm> farm;
+  std::optional<runtime::Communicator> communicator;
+  std::optional<runtime::Farm> farm;
   try {
     if (communicator.emplace().rank() > 0) {
-      cluster::serve(*communicator, workflow::services());
+      runtime::serve(*communicator, pipeline::services());
     } else {
-      dispatch(words, farm.emplace(*communicator, workflow::services()), console);
+      dispatch(words, farm.emplace(*communicator, pipeline::services()), console);
     }
     return kDone;
   } catch (const Stopped& stop) {

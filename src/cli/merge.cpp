@@ -1,15 +1,15 @@
-#include "ncdseq/workflow/merge.hpp"
+#include "ncdseq/pipeline/merge.hpp"
 
 #include "cli/shared_options.hpp"
 
 namespace ncdseq::cli {
 namespace {
 
-void run(const Arguments& arguments, cluster::Farm& /*farm*/) {
-  workflow::RunOptions options;
+void run_merge(const Arguments& arguments, runtime::Farm& /*farm*/) {
+  pipeline::RunOptions options;
   options.force = arguments.is_on("force");
   options.command_line = arguments.command_line;
-  workflow::merge(arguments.operands, arguments.required("output"), options);
+  pipeline::merge(arguments.operands, arguments.required("output"), options);
 }
 
 }  // namespace
@@ -20,7 +20,7 @@ Command merge_command() {
           "join the shards of one run into the result that it gives unsharded",
           "ncdseq merge shard-*.h5 -o result.h5",
           {{"Output", {{"output", "FILE.h5", "the result", 'o'}, force_option()}}},
-          run,
+          run_merge,
           true};
 }
 

@@ -45,7 +45,7 @@ void refuse_inputs(const Arguments& arguments, const std::string& option, const 
     }
   }
   for (const auto& path : arguments.operands) {
-    if (exists && !is_stream(path) && store::is_hdf5(path)) exports::keep_from_overwriting(path, output);
+    if (exists && !is_stream(path) && store::is_hdf5(path)) results::keep_from_overwriting(path, output);
   }
 }
 
@@ -54,18 +54,18 @@ void refuse_inputs(const Arguments& arguments, const std::string& option, const 
 Option overwrite_option() { return {"force", "", "let an output replace an ncdseq file, sequences or other data"}; }
 
 void check_output(const Arguments& arguments, const std::string& option, const std::string& path,
-                  exports::Content own) {
+                  results::Content own) {
   if (path.empty() || path == "/dev/stdout" || is_stream(path)) return;
   refuse_inputs(arguments, option, path);
   if (arguments.is_on("force")) return;
-  const exports::Content content = exports::content_of(path);
-  if (content != exports::Content::kReplaceable && content != own) {
+  const results::Content content = results::content_of(path);
+  if (content != results::Content::kReplaceable && content != own) {
     refuse("{} {}: it would overwrite {}. Name another output, or add --force", dashed(option), path,
-           exports::describe(content));
+           results::describe(content));
   }
 }
 
-std::string output_path(const Arguments& arguments, const std::string& option, exports::Content own) {
+std::string output_path(const Arguments& arguments, const std::string& option, results::Content own) {
   std::string path = arguments.text(option);
   check_output(arguments, option, path, own);
   return path;

@@ -1,4 +1,4 @@
-#include "ncdseq/export/report.hpp"
+#include "ncdseq/results/report.hpp"
 
 #include <algorithm>
 
@@ -10,17 +10,17 @@
 namespace ncdseq::cli {
 namespace {
 
-void run(const Arguments& flags, cluster::Farm& /*farm*/) {
+void run_report(const Arguments& flags, runtime::Farm& /*farm*/) {
   const std::string output = output_path(flags);
   if (std::ranges::none_of(flags.operands, [](const std::string& path) { return path.ends_with(".toml"); }))
-    return exports::write_result_report(flags.operands, scoring_of(flags), output);
+    return results::write_result_report(flags.operands, scoring_of(flags), output);
   if (flags.operands.size() > 1) refuse("give results, or one sweep plan by itself");
   // A plan's output is the folder of its results.
   Arguments arguments = flags;
   arguments.values.erase("output");
   if (flags.has("results")) arguments.values["output"] = flags.list("results");
-  const workflow::Sweep sweep = read_plan(arguments);
-  exports::write_sweep_report(flags.operands[0], workflow::collect(sweep, sweep_scoring(arguments)), output);
+  const pipeline::Sweep sweep = read_plan(arguments);
+  results::write_sweep_report(flags.operands[0], pipeline::collect(sweep, sweep_scoring(arguments)), output);
 }
 
 /// With the flags that decide which points a plan has.
@@ -30,7 +30,7 @@ OptionGroup plan_group() {
   for (const OptionGroup& shared : {reference_group(true), query_group(), call_group()}) {
     std::ranges::copy_if(shared.options, std::back_inserter(group.options), [](const Option& option) {
       return option.name == "db" || option.name == "subsample" ||
-             std::ranges::count(workflow::kSweepAxes, option.name) > 0;
+             std::ranges::count(pipeline::kSweepAxes, option.name) > 0;
     });
   }
   return group;
@@ -50,7 +50,7 @@ Command report_command() {
              {"output", "FILE.html", "instead of standard output", 'o'},
              overwrite_option()}},
            plan_group()},
-          run};
+          run_report};
 }
 
 }  // namespace ncdseq::cli

@@ -20,12 +20,12 @@ OptionGroup table_output_group() {
           {{"format", "NAME", "tsv (default) or json"}, {"output", "FILE", "instead of standard output", 'o'}}};
 }
 
-metrics::Scoring scoring_of(const Arguments& arguments) {
+analysis::Scoring scoring_of(const Arguments& arguments) {
   return {{arguments.text("truth"), arguments.text("taxonomy")}, arguments.number("min-confidence", 0, 1)};
 }
 
-metrics::Scoring sweep_scoring(const Arguments& arguments) {
-  metrics::Scoring scoring = scoring_of(arguments);
+analysis::Scoring sweep_scoring(const Arguments& arguments) {
+  analysis::Scoring scoring = scoring_of(arguments);
   if (scoring.truth.table.empty()) scoring.truth = {};
   return scoring;
 }
@@ -35,12 +35,12 @@ TableOutput::TableOutput(const Arguments& arguments) : path_(output_path(argumen
   is_json_ = kFormats[choose("--format", arguments.text("format", "tsv"), kFormats)] == "json";
 }
 
-void TableOutput::write(const metrics::Table& table) const {
+void TableOutput::write(const analysis::Table& table) const {
   TextOutput out(path_);
   if (is_json_) {
-    metrics::write_json(table, out);
+    analysis::write_json(table, out);
   } else {
-    metrics::write_tsv(table, out);
+    analysis::write_tsv(table, out);
   }
   out.finish();
 }

@@ -3,8 +3,8 @@
 // The options of the commands that score calls against a truth, and their reading.
 
 #include "cli/command.hpp"
-#include "ncdseq/metrics/evaluate.hpp"
-#include "ncdseq/metrics/table.hpp"
+#include "ncdseq/analysis/evaluate.hpp"
+#include "ncdseq/analysis/table.hpp"
 
 namespace ncdseq::cli {
 
@@ -15,15 +15,15 @@ Option scored_confidence_option();
 /// --format and --output.
 OptionGroup table_output_group();
 
-metrics::Scoring scoring_of(const Arguments& arguments);
+analysis::Scoring scoring_of(const Arguments& arguments);
 /// In a sweep the taxonomy is the references', so by itself it is no truth.
-metrics::Scoring sweep_scoring(const Arguments& arguments);
+analysis::Scoring sweep_scoring(const Arguments& arguments);
 
 /// Where and how `table_output_group` asks for a table. It is made before the work, so that a fault shows at once.
 class TableOutput {
  public:
   explicit TableOutput(const Arguments& arguments);
-  void write(const metrics::Table& table) const;
+  void write(const analysis::Table& table) const;
 
  private:
   std::string path_;

@@ -1,31 +1,32 @@
 #include "cli/shared_options.hpp"
 
-#include "ncdseq/cluster/stop.hpp"
+#include "ncdseq/engines/indexer.hpp"
+#include "ncdseq/runtime/stop.hpp"
 #include "ncdseq/support/text.hpp"
 
 namespace ncdseq::cli {
 namespace {
 
-using reference::Mode;
+using database::Mode;
 
 constexpr std::uint64_t kMaxThreads = 4096;
 
-reference::Sampling sampling_of(const Arguments& arguments) {
-  reference::Sampling sampling;
+database::Sampling sampling_of(const Arguments& arguments) {
+  database::Sampling sampling;
   // An option of one mode says which mode is meant.
   const char* implied = arguments.has("fraction") ? "proportional" : arguments.has("per-class") ? "balanced" : "auto";
-  sampling.mode = reference::parse_mode(arguments.text("sampling", implied));
-  sampling.fragment_length = arguments.count("fragment-length", 1, reference::kMaxFragmentLength).value_or(0);
-  if (arguments.has("fraction")) sampling.fraction = reference::parse_fraction(arguments.text("fraction"));
+  sampling.mode = database::parse_mode(arguments.text("sampling", implied));
+  sampling.fragment_length = arguments.count("fragment-length", 1, database::kMaxFragmentLength).value_or(0);
+  if (arguments.has("fraction")) sampling.fraction = database::parse_fraction(arguments.text("fraction"));
   sampling.per_class = arguments.count("per-class", 1).value_or(sampling.per_class);
   sampling.rank = labels::column_name(arguments.text("rank"));
   sampling.seed = arguments.count("seed", 0).value_or(sampling.seed);
   return sampling;
 }
 
-workflow::QueryOptions query_options(const Arguments& arguments) {
+pipeline::QueryOptions query_options(const Arguments& arguments) {
   using sequence::Pairing;
-  workflow::QueryOptions options;
+  pipeline::QueryOptions options;
   options.paths = arguments.list("query");
   if (arguments.is_on("paired")) options.pairing = Pairing::kTwoFiles;
   if (arguments.is_on("interleaved")) options.pairing = Pairing::kInterleaved;
@@ -35,7 +36,7 @@ workflow::QueryOptions query_options(const Arguments& arguments) {
   }
   options.subsample = arguments.count("subsample", 1);
   options.seed = arguments.count("seed", 0).value_or(options.seed);
-  if (arguments.has("shard")) options.shard = workflow::Shard::parse(arguments.text("shard"));
+  if (arguments.has("shard")) options.shard = pipeline::Shard::parse(arguments.text("shard"));
   return options;
 }
 
@@ -103,8 +104,8 @@ OptionGroup run_group(bool with_tiles) {
   return group;
 }
 
-workflow::ReferenceOptions reference_options(const Arguments& arguments) {
-  workflow::ReferenceOptions options;
+pipeline::ReferenceOptions reference_options(const Arguments& arguments) {
+  pipeline::ReferenceOptions options;
   options.database = arguments.text("db");
   options.paths = arguments.list("reference");
   options.labels = arguments.text("labels");
@@ -112,8 +113,8 @@ workflow::ReferenceOptions reference_options(const Arguments& arguments) {
   options.manifest = arguments.text("manifest");
   options.skip_unlabelled = arguments.is_on("skip-unlabelled");
   options.sampling = sampling_of(arguments);
-  options.method = distance::parse_method_or_auto(arguments.text("compressor", "auto"));
-  if (options.method && distance::learns_model(*options.method)) {
+  options.method = database::parse_method_or_auto(arguments.text("compressor", "auto"));
+  if (options.method && engines::indexer_of(*options.method)->takes_whole_genomes()) {
     const bool samples = options.sampling.mode != Mode::kAuto && options.sampling.mode != Mode::kWhole;
     if (samples || arguments.has("fragment-length"))
       refuse("--compressor dna uses whole genomes: leave out the sampling options");
@@ -132,36 +133,36 @@ workflow::ReferenceOptions reference_options(const Arguments& arguments) {
   return options;
 }
 
-workflow::ClassifyOptions classify_options(const Arguments& arguments) {
+pipeline::ClassifyOptions classify_options(const Arguments& arguments) {
   constexpr auto kStrands = std::to_array<std::string_view>({"both", "forward"});
-  workflow::ClassifyOptions options;
+  pipeline::ClassifyOptions options;
   options.references = reference_options(arguments);
   options.queries = query_options(arguments);
-  options.both_strands = choose("--strand", arguments.text("strand", "both"), kStrands) == 0;
-  if (arguments.has("rule")) options.rule = neighbours::parse_rule(arguments.text("rule"));
-  options.policy.k = arguments.count("k", 1, neighbours::kMaxK).value_or(options.policy.k);
+  options.engine.both_strands = choose("--strand", arguments.text("strand", "both"), kStrands) == 0;
+  if (arguments.has("rule")) options.rule = calls::parse_rule(arguments.text("rule"));
+  options.policy.k = arguments.count("k", 1, calls::kMaxK).value_or(options.policy.k);
   options.policy.group_by = labels::column_name(arguments.text("group-by"));
   options.policy.all_ranks = arguments.is_on("all-ranks");
   return options;
 }
 
-workflow::RunOptions start_run(const Arguments& arguments, cluster::Farm& farm) {
-  workflow::RunOptions options;
+pipeline::RunOptions start_run(const Arguments& arguments, runtime::Farm& farm) {
+  pipeline::RunOptions options;
   options.force = arguments.is_on("force");
   options.dry_run = arguments.is_on("dry-run");
   options.tuning.checkpoint_seconds =
       arguments.seconds("checkpoint-seconds").value_or(options.tuning.checkpoint_seconds);
-  options.tuning.tile_queries = arguments.count("tile-queries", 1).value_or(0);
-  options.tuning.tile_references = arguments.count("tile-references", 1).value_or(0);
+  options.tuning.tile_rows = arguments.count("tile-queries", 1).value_or(0);
+  options.tuning.tile_columns = arguments.count("tile-references", 1).value_or(0);
   options.command_line = arguments.command_line;
-  cluster::set_deadline(arguments.seconds("max-time"));
+  runtime::set_deadline(arguments.seconds("max-time"));
   farm.configure(arguments.count("threads", 1, kMaxThreads), arguments.bytes("memory"));
   return options;
 }
 
-workflow::Device device_of(const Arguments& arguments) {
+engines::Device device_of(const Arguments& arguments) {
   constexpr auto kDevices = std::to_array<std::string_view>({"cpu", "cuda"});
-  return static_cast<workflow::Device>(choose("--device", arguments.text("device", "cpu"), kDevices));
+  return static_cast<engines::Device>(choose("--device", arguments.text("device", "cpu"), kDevices));
 }
 
 void require_references(const Arguments& arguments) {

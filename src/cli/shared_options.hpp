@@ -3,7 +3,7 @@
 // The options that several commands take, and their reading.
 
 #include "cli/command.hpp"
-#include "ncdseq/workflow/options.hpp"
+#include "ncdseq/pipeline/options.hpp"
 
 namespace ncdseq::cli {
 
@@ -18,12 +18,12 @@ Option force_option();
 Option strand_option();
 Option device_option();
 
-workflow::ReferenceOptions reference_options(const Arguments& arguments);
+pipeline::ReferenceOptions reference_options(const Arguments& arguments);
 /// Leaves the output empty.
-workflow::ClassifyOptions classify_options(const Arguments& arguments);
+pipeline::ClassifyOptions classify_options(const Arguments& arguments);
 /// Also sets the deadline and the farm's threads and memory.
-workflow::RunOptions start_run(const Arguments& arguments, cluster::Farm& farm);
-workflow::Device device_of(const Arguments& arguments);
+pipeline::RunOptions start_run(const Arguments& arguments, runtime::Farm& farm);
+engines::Device device_of(const Arguments& arguments);
 void require_references(const Arguments& arguments);
 /// A dry run needs none.
 std::string output_of(const Arguments& arguments);

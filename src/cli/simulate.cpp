@@ -1,4 +1,4 @@
-#include "ncdseq/workflow/simulate.hpp"
+#include "ncdseq/pipeline/simulate.hpp"
 
 #include "cli/output_path.hpp"
 #include "cli/scoring_options.hpp"
@@ -18,9 +18,9 @@ std::pair<std::string, double> parse_share(const std::string& typed) {
   return {typed.substr(0, equals), percent ? *share / 100 : *share};
 }
 
-workflow::CommunityOptions community_options(const Arguments& arguments) {
+pipeline::CommunityOptions community_options(const Arguments& arguments) {
   (void)arguments.required("reference");
-  workflow::CommunityOptions options;
+  pipeline::CommunityOptions options;
   options.paths = arguments.list("reference");
   options.labels = arguments.text("labels");
   options.taxonomy = arguments.text("taxonomy");
@@ -33,10 +33,10 @@ workflow::CommunityOptions community_options(const Arguments& arguments) {
   return options;
 }
 
-void run(const Arguments& arguments, cluster::Farm& /*farm*/) {
+void run_simulate(const Arguments& arguments, runtime::Farm& /*farm*/) {
   constexpr auto kStrands = std::to_array<std::string_view>({"both", "forward"});
   constexpr std::size_t kLongest = sequence::kMaxRecordBases;
-  workflow::SimulateOptions options;
+  pipeline::SimulateOptions options;
   options.community = community_options(arguments);
   options.count = arguments.count("count", 0, UINT32_MAX).value_or(options.count);
   options.seed = arguments.count("seed", 0).value_or(options.seed);
@@ -47,10 +47,10 @@ void run(const Arguments& arguments, cluster::Farm& /*farm*/) {
   options.both_strands = choose("--strand", arguments.text("strand", "both"), kStrands) == 0;
   options.substitution_rate = arguments.number("error-rate", 0, 1).value_or(0);
   options.indel_rate = arguments.number("indel-rate", 0, 1).value_or(0);
-  options.output = output_path(arguments, "output", exports::Content::kSimulatedReads);
-  options.mates = output_path(arguments, "mates", exports::Content::kSimulatedReads);
+  options.output = output_path(arguments, "output", results::Content::kSimulatedReads);
+  options.mates = output_path(arguments, "mates", results::Content::kSimulatedReads);
   options.truth = output_path(arguments, "truth");
-  workflow::simulate(options);
+  pipeline::simulate(options);
 }
 
 }  // namespace
@@ -86,7 +86,7 @@ Command simulate_command() {
              {"mates", "FILE", "write second mates here"},
              {"truth", "FILE", "write each query's genome and labels here"},
              overwrite_option()}}},
-          run};
+          run_simulate};
 }
 
 }  // namespace ncdseq::cli

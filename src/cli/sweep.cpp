@@ -5,21 +5,21 @@
 namespace ncdseq::cli {
 namespace {
 
-void run(const Arguments& flags, cluster::Farm& farm) {
+void run_sweep(const Arguments& flags, runtime::Farm& farm) {
   Arguments arguments = flags;
-  const workflow::Sweep sweep = read_plan(arguments);
+  const pipeline::Sweep sweep = read_plan(arguments);
   if (arguments.is_on("count") || arguments.is_on("list") || arguments.is_on("collect")) {
     TextOutput out("-");
     if (arguments.is_on("count")) out.print("{}\n", sweep.task_count());
     if (arguments.is_on("list")) sweep.list(out);
     if (arguments.is_on("collect"))
-      metrics::write_tsv(metrics::trial_table(workflow::collect(sweep, sweep_scoring(arguments))), out);
+      analysis::write_tsv(analysis::trial_table(pipeline::collect(sweep, sweep_scoring(arguments))), out);
     return out.finish();
   }
   require_references(arguments);
   (void)arguments.required("query");
   const auto options = start_run(arguments, farm);
-  const auto chosen = arguments.has("task") ? arguments.count("task", 0) : workflow::array_index();
+  const auto chosen = arguments.has("task") ? arguments.count("task", 0) : pipeline::array_index();
   if (chosen) return sweep.run(farm, *chosen, options);
   for (std::size_t task = 1; task <= sweep.task_count(); ++task) sweep.run(farm, task, options);
 }
@@ -43,7 +43,7 @@ Command sweep_command() {
            query_group(),
            call_group(),
            run_group(true)},
-          run,
+          run_sweep,
           true};
 }
 

@@ -10,19 +10,19 @@
 namespace ncdseq::cli {
 namespace {
 
-using workflow::kSweepAxes;
+using pipeline::kSweepAxes;
 
-std::vector<workflow::SweepPoint> expand(Arguments arguments, const Values& grid, const std::string& plan) {
+std::vector<pipeline::SweepPoint> expand(Arguments arguments, const Values& grid, const std::string& plan) {
   std::size_t count = 1;
   for (const auto& [axis, values] : grid) {
     if (std::find(kSweepAxes.begin(), kSweepAxes.end(), axis) == kSweepAxes.end()) {
       refuse("{}: [grid] cannot vary {}: its axes are {}", plan, axis, fmt::join(kSweepAxes, ", "));
     }
     count *= values.size();
-    if (count > workflow::kMaxSweepPoints)
-      refuse("{}: the grid is over the limit of {} points", plan, with_commas(workflow::kMaxSweepPoints));
+    if (count > pipeline::kMaxSweepPoints)
+      refuse("{}: the grid is over the limit of {} points", plan, with_commas(pipeline::kMaxSweepPoints));
   }
-  std::vector<workflow::SweepPoint> points(count);
+  std::vector<pipeline::SweepPoint> points(count);
   for (std::size_t index = 0; index < count; ++index) {
     std::size_t rest = index;
     for (auto axis = kSweepAxes.rbegin(); axis != kSweepAxes.rend(); ++axis) {
@@ -39,7 +39,7 @@ std::vector<workflow::SweepPoint> expand(Arguments arguments, const Values& grid
 
 }  // namespace
 
-workflow::Sweep read_plan(Arguments& arguments) {
+pipeline::Sweep read_plan(Arguments& arguments) {
   const std::string& plan = arguments.operands[0];
   const Arguments flags = arguments;
   Values grid;

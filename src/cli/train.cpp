@@ -1,4 +1,4 @@
-#include "ncdseq/workflow/train.hpp"
+#include "ncdseq/pipeline/train.hpp"
 
 #include "cli/shared_options.hpp"
 #include "ncdseq/support/text.hpp"
@@ -6,15 +6,15 @@
 namespace ncdseq::cli {
 namespace {
 
-workflow::Recipe recipe_of(const Arguments& arguments) {
+pipeline::Recipe recipe_of(const Arguments& arguments) {
   constexpr auto kLevelWeights = std::to_array<std::string_view>({"learnt", "fixed"});
   const auto read = [&](const char* name, double most, double& value) {
     value = arguments.number(name, 0, most).value_or(value);
   };
-  workflow::Recipe recipe;
+  pipeline::Recipe recipe;
   recipe.seconds = arguments.seconds("train-seconds");
   recipe.steps = arguments.count("steps", 1);
-  if (!recipe.seconds && !recipe.steps) recipe.steps = workflow::Recipe::kDefaultSteps;
+  if (!recipe.seconds && !recipe.steps) recipe.steps = pipeline::Recipe::kDefaultSteps;
   recipe.batch_size = arguments.count("batch-size", 1, 1 << 16).value_or(recipe.batch_size);
   recipe.seed = arguments.count("seed", 0).value_or(recipe.seed);
   read("learning-rate", 1, recipe.rates.learning);
@@ -32,8 +32,8 @@ workflow::Recipe recipe_of(const Arguments& arguments) {
   return recipe;
 }
 
-void run(const Arguments& arguments, cluster::Farm& farm) {
-  workflow::TrainOptions options;
+void run_train(const Arguments& arguments, runtime::Farm& farm) {
+  pipeline::TrainOptions options;
   (void)arguments.required("reference");
   options.references = reference_options(arguments);
   for (const auto& word : arguments.list("ranks")) {
@@ -49,7 +49,7 @@ void run(const Arguments& arguments, cluster::Farm& farm) {
   options.recipe = recipe_of(arguments);
   options.device = device_of(arguments);
   options.output = output_of(arguments);
-  workflow::train(farm, options, start_run(arguments, farm));
+  pipeline::train(farm, options, start_run(arguments, farm));
 }
 
 }  // namespace
@@ -95,7 +95,7 @@ Command train_command() {
              {"level-weights", "HOW", "the weight of each label column's losses: learnt (default) or fixed"}}},
            {"Output", {{"output", "FILE.h5", "the model", 'o'}}},
            run_group(false)},
-          run,
+          run_train,
           true};
 }
 

@@ -47,7 +47,7 @@ std::optional<std::string> with_escapes(const std::string& row, char separator) 
 
 }  // namespace
 
-bool split_cells(const std::string& row, char separator, Cells& cells) {
+bool split_cells(const std::string& row, char separator, TableRow& cells) {
   std::size_t count = 0;
   const auto add = [&](std::string_view cell) {
     if (count == cells.size()) cells.emplace_back();
@@ -65,7 +65,7 @@ bool split_cells(const std::string& row, char separator, Cells& cells) {
   return true;
 }
 
-std::size_t count_filled(const Cells& cells) {
+std::size_t count_filled(const TableRow& cells) {
   return std::count_if(cells.begin(), cells.end(), [](const auto& cell) { return !cell.empty(); });
 }
 

@@ -5,11 +5,11 @@
 
 namespace ncdseq::labels {
 
-using Cells = std::vector<std::string>;
+using TableRow = std::vector<std::string>;
 
 /// Cuts a row into trimmed cells, one at least. Returns false while a quoted cell is still open.
-bool split_cells(const std::string& row, char separator, Cells& cells);
+bool split_cells(const std::string& row, char separator, TableRow& cells);
 
-std::size_t count_filled(const Cells& cells);
+std::size_t count_filled(const TableRow& cells);
 
 }  // namespace ncdseq::labels

@@ -14,7 +14,7 @@ constexpr std::size_t kWideTitles = 4;
 
 struct Row {
   std::size_t line;
-  Cells cells;
+  TableRow cells;
 
   [[nodiscard]] bool is_comment() const { return cells[0].starts_with('#'); }
   [[nodiscard]] bool is_data() const { return !is_comment() && count_filled(cells) > 1; }
@@ -54,7 +54,7 @@ std::optional<std::size_t> find_header(const Reading& reading, std::span<const s
 Reading read_with(char separator, std::span<const std::string> lines) {
   Reading reading{separator, {}, 0, 0, {}};
   std::map<std::size_t, std::size_t> rows_by_filled;
-  Cells cells;
+  TableRow cells;
   for (std::size_t line = 0; line < lines.size(); ++line) {
     if (!split_cells(lines[line], separator, cells) || count_filled(cells) == 0) continue;
     if (!reading.rows.emplace_back(Row{line, cells}).is_data()) continue;
@@ -84,23 +84,23 @@ Reading best_reading(std::span<const std::string> lines) {
 }
 
 template <class Test>
-bool in_every_row(const std::vector<Cells>& rows, std::size_t column, Test test) {
+bool in_every_row(const std::vector<TableRow>& rows, std::size_t column, Test test) {
   return std::all_of(rows.begin(), rows.end(),
-                     [&](const Cells& row) { return column < row.size() && test(row[column]); });
+                     [&](const TableRow& row) { return column < row.size() && test(row[column]); });
 }
 
 bool is_row_number(const std::string& cell) { return parse_number<std::uint32_t>(cell).has_value(); }
 
 /// R's write.table gives the row names no header cell. A separator at the end of each row is not that.
-bool lacks_first_cell(const Cells& header, const std::vector<Cells>& rows) {
-  const auto is_wider = [&](const Cells& row) { return row.size() == header.size() + 1; };
+bool lacks_first_cell(const TableRow& header, const std::vector<TableRow>& rows) {
+  const auto is_wider = [&](const TableRow& row) { return row.size() == header.size() + 1; };
   // Row names before a column of ids are numbers; anything else there is a stray separator in a cell.
   if (role_of(header[0]) == Role::kId && !in_every_row(rows, 0, is_row_number)) return false;
   return std::all_of(rows.begin(), rows.end(), is_wider) &&
          !in_every_row(rows, header.size(), [](const auto& cell) { return cell.empty(); });
 }
 
-bool is_margin(const Cells& header, const std::vector<Cells>& rows, std::size_t column) {
+bool is_margin(const TableRow& header, const std::vector<TableRow>& rows, std::size_t column) {
   if (column + 2 >= header.size() || !(header[column].empty() || header[column] == "Unnamed: 0")) return false;
   if (in_every_row(rows, column, [](const auto& cell) { return cell.empty(); })) return true;
   // Row names may be the ids themselves, even numeric ones. Then labels follow, and not ids.
@@ -110,11 +110,11 @@ bool is_margin(const Cells& header, const std::vector<Cells>& rows, std::size_t 
 }
 
 /// Without a known name, a first row that repeats a label below it, or is numbered as the ids are, is no header.
-bool looks_like_data(const Cells& header, const std::vector<Cells>& rows) {
+bool looks_like_data(const TableRow& header, const std::vector<TableRow>& rows) {
   const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
   const auto letters = [&](std::string id) { return std::erase_if(id, is_digit), id; };
   const std::string stem = letters(header[0]);
-  return std::any_of(rows.begin(), rows.end(), [&](const Cells& row) {
+  return std::any_of(rows.begin(), rows.end(), [&](const TableRow& row) {
     if (row == header) return false;
     for (std::size_t column = 1; column < std::min(row.size(), header.size()); ++column) {
       if (!row[column].empty() && row[column] == header[column]) return true;
@@ -125,16 +125,17 @@ bool looks_like_data(const Cells& header, const std::vector<Cells>& rows) {
 
 }  // namespace
 
-std::optional<Layout> find_layout(std::span<const std::string> lines) {
+std::optional<TableLayout> find_layout(std::span<const std::string> lines) {
   Reading reading = best_reading(lines);
   if (!reading.header) return std::nullopt;
   const Row& top = reading.rows[*reading.header];
-  std::vector<Cells> rows;
+  std::vector<TableRow> rows;
   for (Row& row : reading.rows) {
     if (row.line > top.line && row.is_data()) rows.push_back(std::move(row.cells));
   }
-  Layout layout{reading.separator, top.line, 0, top.cells, !top.names_a_column() && looks_like_data(top.cells, rows)};
-  Cells& header = layout.header;
+  TableLayout layout{reading.separator, top.line, 0, top.cells,
+                     !top.names_a_column() && looks_like_data(top.cells, rows)};
+  TableRow& header = layout.header;
   if (top.is_comment() && !layout.header_looks_like_data) header[0] = std::string(trim(header[0].substr(1)));
   if (!header[0].empty() && lacks_first_cell(header, rows)) header.insert(header.begin(), "");
   while (header.size() > 2 && header.back().empty()) header.pop_back();

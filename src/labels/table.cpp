@@ -12,7 +12,7 @@ constexpr std::size_t kLinesInspected = 200;
 constexpr std::size_t kMaxLinesInRow = 100;
 
 /// Undoes what `TextOutput::cell` does to keep a cell from passing for a formula or a comment.
-void remove_apostrophes(Cells& cells) {
+void remove_apostrophes(TableRow& cells) {
   for (auto& cell : cells) {
     if (cell.starts_with('\'') && needs_apostrophe(cell)) cell.erase(0, 1);
   }
@@ -64,7 +64,7 @@ const std::string* TableReader::take_line() {
   return &ahead_[next_ahead_++];
 }
 
-bool TableReader::read_row(Cells& cells) {
+bool TableReader::read_row(TableRow& cells) {
   const std::string* line = take_line();
   if (line == nullptr) return false;
   line_number_ = lines_taken_;
@@ -76,7 +76,7 @@ bool TableReader::read_row(Cells& cells) {
   refuse("{}: a quote is never closed", place());
 }
 
-bool TableReader::next(Cells& cells) {
+bool TableReader::next(TableRow& cells) {
   if (std::exchange(header_is_next_, false)) {
     cells = header_;
     return true;

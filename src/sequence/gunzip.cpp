@@ -7,7 +7,9 @@
 namespace ncdseq::sequence {
 
 bool Gunzip::fill() {
-  if (unread_.empty()) unread_ = {buffers_->packed, file_.read(buffers_->packed, kBufferBytes)};
+  if (!unread_.empty()) return true;
+  unread_ = {buffers_->packed, file_.read(buffers_->packed, kBufferBytes)};
+  bytes_read_ += unread_.size();
   return !unread_.empty();
 }
 
@@ -26,6 +28,7 @@ std::string_view Gunzip::read() {
 std::string_view Gunzip::inflate_some() {
   inflate_state& inflater = buffers_->inflater;
   if (stage_ == Stage::kBetweenMembers) {
+    member_offset_ = bytes_read_ - unread_.size();
     isal_inflate_init(&inflater);
     isal_gzip_header_init(&header_);
     inflater.crc_flag = ISAL_GZIP_NO_HDR_VER;

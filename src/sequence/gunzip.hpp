@@ -19,6 +19,10 @@ class Gunzip {
   /// The next bytes, valid until the next call; none at the end. The bytes before a fault come before its DamagedData.
   std::string_view read();
 
+  [[nodiscard]] std::uint64_t bytes_read() const { return bytes_read_; }
+  /// Where the member that gave the last bytes starts. Both count from where the file stood at first.
+  [[nodiscard]] std::uint64_t member_offset() const { return member_offset_; }
+
   static constexpr std::size_t kBufferBytes = 128 << 10;
 
  private:
@@ -38,6 +42,8 @@ class Gunzip {
   Stage stage_ = Stage::kUnread;
   std::string_view unread_;
   std::string fault_;
+  std::uint64_t bytes_read_ = 0;
+  std::uint64_t member_offset_ = 0;
 };
 
 }  // namespace ncdseq::sequence

@@ -62,7 +62,11 @@ Input::Input(const std::string& path, Kind kind) : state_(std::make_unique<State
   }
 }
 
+Input::Input(Text text) : text_(std::move(text)) {}
+
 Input::~Input() = default;
+
+std::uint64_t Input::file_offset() const { return state_->gunzip.bytes_read(); }
 
 std::optional<std::string> Input::next_member() {
   archive* reader = state_->reader.get();
@@ -83,6 +87,7 @@ std::optional<std::string> Input::next_member() {
 }
 
 std::string_view Input::read() {
+  if (text_) return text_();
   if (!state_->started) next_member();
   const void* bytes = nullptr;
   std::size_t size = 0;
@@ -98,7 +103,7 @@ std::string_view Input::read() {
 
 void Input::look_for_damage() {
   constexpr std::size_t kReachBytes = 32 << 20;
-  for (std::size_t seen = 0; state_->in_member && seen < kReachBytes;) seen += read().size();
+  for (std::size_t seen = 0; state_ && state_->in_member && seen < kReachBytes;) seen += read().size();
 }
 
 std::string_view LineReader::gather_line(std::size_t limit) {

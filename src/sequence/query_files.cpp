@@ -123,7 +123,7 @@ bool start_in_step(const std::string& first, const std::string& second) {
   if (is_stream(first) || is_stream(second)) return true;
   try {
     Query query;
-    QueryReader({{first, second}, Pairing::kTwoFiles}).next(query);
+    LaneReader({{first, second}, Pairing::kTwoFiles}, 0).next(query);
     return true;
   } catch (const InputError&) {
     return false;

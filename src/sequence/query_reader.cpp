@@ -69,39 +69,47 @@ void check_pairing(const QueryFiles& files) {
   }
 }
 
-bool QueryReader::next(Query& query) {
-  const bool two_files = files_.pairing == Pairing::kTwoFiles;
-  for (; file_ < files_.sources.size(); file_ += two_files ? 2 : 1) {
-    if (!first_) {
-      first_.emplace(files_.sources[file_]);
-      if (two_files) second_.emplace(files_.sources[file_ + 1]);
+void for_each_query(const QueryFiles& files, const std::function<bool(const Query&)>& visit) {
+  Query query;
+  for (std::size_t lane = 0; lane < files.lane_count(); ++lane) {
+    for (LaneReader reader(files, lane); reader.next(query);) {
+      if (!visit(query)) return;
     }
-    if (next_in_file(query)) return true;
-    first_.reset();
   }
-  return false;
 }
 
-bool QueryReader::next_in_file(Query& query) {
-  const bool paired = second_ || files_.pairing == Pairing::kInterleaved;
-  Reader& mates = second_ ? *second_ : *first_;
-  const bool found = first_->next(record_);
-  if (paired && mates.next(mate_) != found) {
-    const Reader& longer = found ? *first_ : mates;
+LaneReader::LaneReader(const QueryFiles& files, std::size_t lane, std::vector<Input::Text> texts)
+    : is_paired_(files.pairing == Pairing::kTwoFiles || files.pairing == Pairing::kInterleaved),
+      file_(lane * files.files_in_lane()) {
+  for (const Source& source : files.lane(lane)) {
+    if (texts.empty()) {
+      readers_.emplace_back(source);
+    } else {
+      readers_.emplace_back(source.name, std::move(texts[readers_.size()]));
+    }
+  }
+}
+
+bool LaneReader::next(Query& query) {
+  Reader& first = readers_.front();
+  Reader& mates = readers_.back();
+  const bool found = first.next(record_);
+  if (is_paired_ && mates.next(mate_) != found) {
+    const Reader& longer = found ? first : mates;
     refuse("{}: record {} ({}) has no mate: {} ends before it", longer.name(), longer.records_read(),
-           (found ? record_ : mate_).id, (found ? mates : *first_).name());
+           (found ? record_ : mate_).id, (found ? mates : first).name());
   }
   if (!found) return false;
-  const auto id = paired ? pair_id(record_.id, mate_.id) : std::optional<std::string_view>(record_.id);
+  const auto id = is_paired_ ? pair_id(record_.id, mate_.id) : std::optional<std::string_view>(record_.id);
   if (!id) {
-    refuse("{}: record {} ({}): mates are out of step: its mate in {} is {}", first_->name(),
-           first_->records_read() - (second_ ? 0 : 1), record_.id, mates.name(), mate_.id);
+    refuse("{}: record {} ({}): mates are out of step: its mate in {} is {}", first.name(),
+           first.records_read() - (&first == &mates ? 1 : 0), record_.id, mates.name(), mate_.id);
   }
   query.id = *id;
   query.file = file_;
-  query.mates.resize(paired ? 2 : 1);
+  query.mates.resize(is_paired_ ? 2 : 1);
   query.mates[0].swap(record_.bases);
-  if (paired) query.mates[1].swap(mate_.bases);
+  if (is_paired_) query.mates[1].swap(mate_.bases);
   return true;
 }
 

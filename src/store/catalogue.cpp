@@ -8,12 +8,12 @@
 namespace ncdseq::store {
 namespace {
 
+using database::Catalogue;
+using database::Genome;
+using database::Record;
+using database::Segment;
+using database::SourceFile;
 using labels::Taxon;
-using reference::Catalogue;
-using reference::Genome;
-using reference::Record;
-using reference::Segment;
-using reference::SourceFile;
 
 /// The one list of the catalogue's tables, for writing and for reading.
 template <class AnyCatalogue, class Visit>
@@ -105,7 +105,7 @@ Catalogue read_catalogue(const H5File& file) {
   labels.lineage_depth = parse_number<std::size_t>(attributes["lineage_depth"]).value_or(0);
   labels.from_ids = attributes["from_ids"] == "1";
   attributes = file.attributes("manifest");
-  catalogue.sampling = reference::Sampling::from_settings(attributes);
+  catalogue.sampling = database::Sampling::from_settings(attributes);
   catalogue.joins_genomes = attributes["joins_genomes"] == "1";
   catalogue.segments = file.read<Segment>("manifest/ranges");
   file.require(is_sound(catalogue) && attributes["digest"] == fmt::format("{:016x}", catalogue.digest()));

@@ -11,12 +11,12 @@ namespace {
 constexpr std::size_t kWriteBytes = 1 << 20;
 
 std::uint64_t digest_of(const Database& database) {
-  return hash_bytes(distance::name_of(database.method), database.catalogue.digest());
+  return hash_bytes(database::name_of(database.method), database.catalogue.digest());
 }
 
-reference::Layout find_layout(const H5File& file, const std::string& path, std::uint64_t digest) {
+database::Layout find_layout(const H5File& file, const std::string& path, std::uint64_t digest) {
   const auto bytes = [&](const char* name) { return file.has(name) ? file.open(name).file_bytes() : Range{}; };
-  std::vector<reference::ModelPart> parts;
+  std::vector<database::ModelPart> parts;
   if (file.has("packed/model")) {
     const auto table = file.read<std::uint64_t>("packed/model_parts");
     for (std::size_t i = 0; i + 3 < table.size(); i += 4)
@@ -30,11 +30,12 @@ reference::Layout find_layout(const H5File& file, const std::string& path, std::
           bytes("packed/odd_runs"),
           bytes("packed/sizes"),
           bytes("packed/model"),
-          parts};
+          parts,
+          bytes("packed/block_sums")};
 }
 
-/// HDF5 does not checksum the arrays that are mapped.
-std::string checksum_of(const reference::Layout& layout) {
+/// Of all mapped arrays at once. Only a database without block sums is checked by it.
+std::string checksum_of(const database::Layout& layout) {
   const MappedFile file(layout.path);
   const auto bytes_in = [&](Range part) {
     return file.bytes().substr(std::min(part.begin, file.bytes().size()), part.size());
@@ -73,14 +74,14 @@ Filler<T> create_filled(H5File& file, const char* name, std::uint64_t count) {
 }
 
 /// 0 marks a size that is still to be computed.
-void write_known_sizes(H5File& file, const reference::Assembly& assembly, const Database* earlier) {
+void write_known_sizes(H5File& file, const database::Assembly& assembly, const Database* earlier) {
   const auto& segments = assembly.catalogue().segments;
-  auto sizes = create_filled<std::uint32_t>(file, "packed/sizes", reference::count_references(segments));
-  std::optional<reference::PackedReferences> old;
+  auto sizes = create_filled<std::uint32_t>(file, "packed/sizes", database::count_references(segments));
+  std::optional<database::PackedReferences> old;
   if (earlier != nullptr) old.emplace(earlier->layout);
   for (std::size_t i = 0; i < segments.size(); ++i) {
     if (const auto first = assembly.earlier_reference(i); first && old) {
-      sizes.add(old->sizes().subspan(*first, segments[i].count));
+      sizes.add(old->sizes({*first, *first + segments[i].count}));
       if (segments[i].count > 1) old->release(Range{*first, *first + segments[i].count});
     } else {
       sizes.add(std::vector<std::uint32_t>(segments[i].count));
@@ -109,28 +110,36 @@ void write_model(H5File& file, const std::vector<Range>& ranges, const std::vect
 }
 
 // A row is the label column and then a trial.
-constexpr std::size_t kTrialWidth = 1 + neighbours::kSignCount + 2;
+constexpr std::size_t kTrialWidth = 1 + calls::kFeatureCount + 2;
 
-std::string checksum_of(const std::vector<float>& rows) {
-  return fmt::format("{:016x}", hash_bytes(bytes_of<float>(rows)));
+std::string checksum_of(std::string_view bytes) { return fmt::format("{:016x}", hash_bytes(bytes)); }
+
+std::map<std::string, Bytes> read_calibrations(const H5File& file) {
+  std::map<std::string, Bytes> calibrations;
+  if (!file.has("confidence")) return calibrations;
+  for (const auto& [name, checksum] : file.attributes("confidence")) {
+    const auto bytes = file.read<char>("confidence/" + name);
+    file.require(checksum == checksum_of(calibrations[name].assign(bytes.begin(), bytes.end())));
+  }
+  return calibrations;
 }
 
-KeptTrials read_trials(const H5File& file, std::size_t columns) {
-  KeptTrials kept;
+auto read_trials(const H5File& file, std::size_t columns) {
+  decltype(Database::trials) kept;
   if (!file.has("calibration")) return kept;
   const auto checksums = file.attributes("calibration");
   file.require(!checksums.empty());
   for (const auto& [name, checksum] : checksums) {
-    if (file.open("calibration/" + name).width() != kTrialWidth) continue;  // Another version's signs.
+    if (file.open("calibration/" + name).width() != kTrialWidth) continue;  // Another version's features.
     const auto rows = file.read<float>("calibration/" + name);
-    file.require(checksum == checksum_of(rows));
+    file.require(checksum == checksum_of(bytes_of<float>(rows)));
     kept[name].resize(columns);
     for (auto row = rows.begin(); row != rows.end(); row += kTrialWidth) {
       file.require(row[0] >= 0 && row[0] < static_cast<float>(columns));
       auto& trial = kept[name][static_cast<std::size_t>(row[0])].emplace_back();
       trial.weight = row[1];
       trial.right = row[2];
-      std::copy_n(row + 3, trial.signs.size(), trial.signs.begin());
+      std::copy_n(row + 3, trial.features.size(), trial.features.begin());
     }
   }
   return kept;
@@ -138,71 +147,69 @@ KeptTrials read_trials(const H5File& file, std::size_t columns) {
 
 }  // namespace
 
-Database open_database(const std::string& path) {
+Database open_database(const std::string& path, bool is_checked_elsewhere) {
+  const FileStamp stamp = FileStamp::of(path);
   const H5File file(path, H5File::Access::kRead);
   require_kind(file, Kind::kDatabase);
   auto attributes = file.attributes("packed");
   Database database{
-      read_provenance(file), distance::parse_method(attributes["compressor"]), read_catalogue(file), {}, true};
+      read_provenance(file),  database::parse_method(attributes["compressor"]), read_catalogue(file), {}, true, stamp,
+      read_calibrations(file)};
   database.layout = find_layout(file, path, digest_of(database));
-  file.require(attributes["checksum"] == checksum_of(database.layout));
+  file.require(attributes.contains("checksum"));
+  if (database.layout.block_sums.empty() && !is_checked_elsewhere)
+    file.require(attributes["checksum"] == checksum_of(database.layout));
   database.trials = read_trials(file, database.catalogue.labels.columns.size());
   return database;
 }
 
-Database draft_database(const std::string& path, const Provenance& provenance, distance::Method method,
-                        const reference::Assembly& assembly, const Database* earlier) {
+Database draft_database(const std::string& path, const Provenance& provenance, database::Method method,
+                        bool keeps_sizes, const database::Assembly& assembly, const Database* earlier) {
   Database database{provenance, method, assembly.catalogue(), {}};
   const std::uint64_t digest = digest_of(database);
   H5File file(path, H5File::Access::kCreate);
   write_header(file, Kind::kDatabase, provenance);
   write_catalogue(file, database.catalogue, true);
-  file.set_attributes("packed", {{"compressor", distance::name_of(method)}});
+  file.set_attributes("packed", {{"compressor", database::name_of(method)}});
   create_filled<std::uint64_t>(file, "packed/stamp", 1).add({&digest, 1});
-  create_filled<reference::OddRun>(file, "packed/odd_runs", assembly.odd_runs().size()).add(assembly.odd_runs());
+  create_filled<database::OddRun>(file, "packed/odd_runs", assembly.odd_runs().size()).add(assembly.odd_runs());
   {
     auto bases = create_filled<char>(file, "packed/bases", assembly.packed_bytes());
     assembly.copy_bases([&](std::string_view bytes) { bases.add(bytes); });
   }
-  if (!distance::learns_model(method)) write_known_sizes(file, assembly, earlier);
+  if (keeps_sizes) write_known_sizes(file, assembly, earlier);
   database.layout = find_layout(file, path, digest);
   file.close();
   return database;
 }
 
-void complete_database(Database& draft, const std::vector<Range>& ranges,
-                       const std::vector<std::string>& description_paths) {
+void complete_database(Database& draft, const std::vector<Range>& ranges, const std::vector<std::string>& index_paths) {
+  const bool has_model = draft.layout.sizes.empty();
   {
     H5File file(draft.layout.path, H5File::Access::kUpdate);
-    (distance::learns_model(draft.method) ? write_model : write_sizes)(file, ranges, description_paths);
+    (has_model ? write_model : write_sizes)(file, ranges, index_paths);
     file.close();
   }
   // Writing cached the model in small pages. Its checksum reads it back in huge ones.
-  if (distance::learns_model(draft.method)) File(draft.layout.path, O_RDONLY).drop_from_cache();
+  if (has_model) File(draft.layout.path, O_RDONLY).drop_from_cache();
   H5File file(draft.layout.path, H5File::Access::kUpdate);
   draft.layout = find_layout(file, draft.layout.path, draft.layout.digest);
-  file.set_attributes("packed", {{"checksum", checksum_of(draft.layout)}});
+  const std::string checksum = checksum_of(draft.layout);
+  const auto sums = database::PackedReferences(draft.layout).sum_blocks();
+  create_filled<std::uint64_t>(file, "packed/block_sums", sums.size()).add(sums);
+  draft.layout = find_layout(file, draft.layout.path, draft.layout.digest);
+  file.set_attributes("packed", {{"checksum", checksum}});
   file.close();
   draft.complete = true;
 }
 
-void keep_trials(Database& database, KeptTrials trials) {
+void store_calibrations(const Database& database) {
   H5File file(database.layout.path, H5File::Access::kUpdate);
-  H5File::Attributes checksums;
-  for (const auto& [name, columns] : trials) {
-    std::vector<float> rows;
-    for (std::size_t column = 0; column < columns.size(); ++column) {
-      for (const auto& [signs, weight, right] : columns[column]) {
-        rows.insert(rows.end(), {static_cast<float>(column), weight, right});
-        rows.insert(rows.end(), signs.begin(), signs.end());
-      }
-    }
-    file.write("calibration/" + name, rows, kTrialWidth);
-    checksums[name] = checksum_of(rows);
+  for (const auto& [name, bytes] : database.calibrations) {
+    file.write("confidence/" + name, std::vector<char>(bytes.begin(), bytes.end()));
+    file.set_attributes("confidence", {{name, checksum_of(bytes)}});
   }
-  file.set_attributes("calibration", checksums);
   file.close();
-  database.trials = std::move(trials);
 }
 
 }  // namespace ncdseq::store

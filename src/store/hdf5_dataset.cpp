@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "ncdseq/store/hdf5.hpp"
 
@@ -79,6 +80,12 @@ void Dataset::read(Range rows, std::vector<std::string>& strings) const {
     for (std::size_t i = 0; i < count; ++i)
       strings[first + i].assign(&padded[i * bytes], strnlen(&padded[i * bytes], bytes));
   }
+}
+
+void Dataset::append_chunk(std::uint64_t rows, std::string_view chunk) {
+  const Shape start{std::exchange(rows_, rows_ + rows), 0};
+  file_->check(H5Dset_extent(*handle_, Shape{rows_, columns_}.data()));
+  file_->check(H5Dwrite_chunk(*handle_, H5P_DEFAULT, 0, start.data(), chunk.size(), chunk.data()));
 }
 
 void Dataset::flush() { file_->check(H5Dflush(*handle_)); }

@@ -86,9 +86,14 @@ Dataset H5File::create(const std::string& name, const Handle& type, const Handle
 Dataset H5File::create_growing(const std::string& name, const Handle& type, std::size_t columns,
                                std::uint64_t expected_rows) {
   const std::size_t row_bytes = H5Tget_size(*type) * std::max<std::size_t>(columns, 1);
+  return create_chunked(name, type, columns, std::min(expected_rows, kChunkBytes / row_bytes) + 1);
+}
+
+Dataset H5File::create_chunked(const std::string& name, const Handle& type, std::size_t columns,
+                               std::uint64_t chunk_rows) {
   const std::array<hsize_t, 2> empty{0, columns};
   const std::array<hsize_t, 2> largest{H5S_UNLIMITED, columns};
-  const std::array<hsize_t, 2> chunk{std::min(expected_rows, kChunkBytes / row_bytes) + 1, columns};
+  const std::array<hsize_t, 2> chunk{chunk_rows, columns};
   const int dimensions = columns == 0 ? 1 : 2;
   const Handle properties = own(H5Pcreate(H5P_DATASET_CREATE));
   check(H5Pset_chunk(*properties, dimensions, chunk.data()));

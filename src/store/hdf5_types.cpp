@@ -2,8 +2,8 @@
 
 #include <cstddef>
 
-#include "ncdseq/reference/packed_bases.hpp"
-#include "ncdseq/reference/segment.hpp"
+#include "ncdseq/database/packed_bases.hpp"
+#include "ncdseq/database/segment.hpp"
 #include "ncdseq/store/hdf5.hpp"
 
 namespace ncdseq::store {
@@ -45,8 +45,8 @@ template Handle type_of<float>();
 template Handle type_of<double>();
 
 template <>
-Handle type_of<reference::Segment>() {
-  using reference::Segment;
+Handle type_of<database::Segment>() {
+  using database::Segment;
   Handle type = own_type(H5Tcreate(H5T_COMPOUND, sizeof(Segment)));
   add_field(type, "first_reference", &Segment::first_reference);
   add_field(type, "first_base", &Segment::first_base);
@@ -59,8 +59,8 @@ Handle type_of<reference::Segment>() {
 }
 
 template <>
-Handle type_of<reference::OddRun>() {
-  using reference::OddRun;
+Handle type_of<database::OddRun>() {
+  using database::OddRun;
   Handle type = own_type(H5Tcreate(H5T_COMPOUND, sizeof(OddRun)));
   add_field(type, "position", &OddRun::position);
   add_field(type, "length", &OddRun::length);

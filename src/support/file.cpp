@@ -60,6 +60,10 @@ std::size_t File::read(char* buffer, std::size_t size) {
   return filled;
 }
 
+void File::seek(std::uint64_t offset) {
+  if (::lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0) throw_system_error("cannot seek in " + path_);
+}
+
 void File::write(std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
@@ -69,10 +73,8 @@ void File::write(std::string_view bytes) {
 }
 
 void File::truncate(std::uint64_t size) {
-  const auto offset = static_cast<off_t>(size);
-  if (::ftruncate(descriptor_, offset) != 0 || ::lseek(descriptor_, offset, SEEK_SET) < 0) {
-    throw_system_error("cannot write " + path_);
-  }
+  if (::ftruncate(descriptor_, static_cast<off_t>(size)) != 0) throw_system_error("cannot write " + path_);
+  seek(size);
 }
 
 void File::sync() {
@@ -165,6 +167,21 @@ std::uint64_t checksum_file(const std::string& path) {
   std::string block(std::min<std::uint64_t>(kChecksumBlockBytes, file.size() + 1), '\0');
   std::uint64_t sum = 0;
   while (const std::size_t size = file.read(block.data(), block.size())) sum = hash_bytes({block.data(), size}, sum);
+  return sum;
+}
+
+std::uint64_t fingerprint_file(const std::string& path) {
+  constexpr std::uint64_t kSamples = 32;
+  File file = File::input(path);
+  const std::uint64_t size = file.size();
+  if (size <= kChecksumBlockBytes) return checksum_file(path);
+  std::string sample(8 << 10, '\0');
+  std::uint64_t sum = size;
+  for (std::uint64_t i = 0; i < kSamples; ++i) {
+    file.seek((size - sample.size()) * i / (kSamples - 1));
+    file.read(sample.data(), sample.size());
+    sum = hash_bytes(sample, sum);
+  }
   return sum;
 }
 

@@ -43,8 +43,9 @@ std::vector<std::string> FileWatch::changed_paths() const {
   return paths;
 }
 
-void FileWatch::require_unchanged() const {
+void FileWatch::require_unchanged(std::string_view role) const {
   for (const Watched& file : files_) {
+    if (!role.empty() && file.role != role) continue;
     if (FileStamp::of(file.path) != file.stamp) throw InputError(change_message(file.role, file.path));
   }
 }

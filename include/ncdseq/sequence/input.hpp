@@ -1,13 +1,14 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
-#include "ncdseq/support/bytes.hpp"
 #include "ncdseq/support/error.hpp"
+#include "ncdseq/support/fields.hpp"
 
 namespace ncdseq::sequence {
 
@@ -32,7 +33,12 @@ class Input {
  public:
   enum class Kind { kPlain, kArchive };
 
+  /// Gives the next bytes, valid until the next call; none at the end.
+  using Text = std::function<std::string_view()>;
+
   explicit Input(const std::string& path, Kind kind = Kind::kPlain);
+  /// Of text that needs no decompressing.
+  explicit Input(Text text);
   ~Input();
 
   /// Moves to the next member of a tar or zip archive, and gives its name.
@@ -43,10 +49,13 @@ class Input {
 
   /// Reads on a little and throws any DamagedData, since corrupt data is often garbled before its checksum fails.
   void look_for_damage();
+  /// How much of the file itself has been read.
+  [[nodiscard]] std::uint64_t file_offset() const;
 
  private:
   struct State;
   std::unique_ptr<State> state_;
+  Text text_;
 };
 
 /// Cuts an input into lines.

@@ -23,6 +23,9 @@ class Reader {
  public:
   explicit Reader(const Source& source) : name_(source.name), input_(source.path), lines_(input_) {}
 
+  /// Of a part of the file `name` that starts with a record. Its messages count the records from there.
+  Reader(std::string name, Input::Text text) : name_(std::move(name)), input_(std::move(text)), lines_(input_) {}
+
   /// Fills `record`, or returns false at the end.
   bool next(Record& record);
 

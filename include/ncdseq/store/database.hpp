@@ -6,38 +6,39 @@
 #include <string>
 #include <vector>
 
-#include "ncdseq/distance/tile_scorer.hpp"
-#include "ncdseq/neighbours/confidence.hpp"
-#include "ncdseq/reference/assembly.hpp"
+#include "ncdseq/calls/confidence.hpp"
+#include "ncdseq/database/assembly.hpp"
+#include "ncdseq/database/method.hpp"
 #include "ncdseq/store/provenance.hpp"
 
 namespace ncdseq::store {
 
-/// Calls for probes, by label column, under a name that says how they were made.
-using KeptTrials = std::map<std::string, std::vector<std::vector<neighbours::Trial>>>;
-
-/// A database, as rank 0 knows it. The bases stay in the file, where `layout` finds them.
+/// A database, but for its bases and index, which stay in the file where `layout` finds them.
 struct Database {
   Provenance provenance;
-  distance::Method method = distance::Method::kGzip;
-  reference::Catalogue catalogue;
-  reference::Layout layout;
+  database::Method method = database::Method::kGzip;
+  database::Catalogue catalogue;
+  database::Layout layout;
   bool complete = false;
-  KeptTrials trials{};  ///< Only saves time, and may be empty.
+  FileStamp stamp{};  ///< From before it was read.
+  /// Packed, under names that say what they are for. They only save time, so any may be missing.
+  std::map<std::string, Bytes> calibrations{};
+  /// What earlier releases kept instead: calls for probes, by label column.
+  std::map<std::string, std::vector<std::vector<calls::Trial>>> trials{};
 };
 
-/// Reads a database and checks all of it against its checksums.
-Database open_database(const std::string& path);
+/// `is_checked_elsewhere` spares a database from before block sums its one check, which reads all of it.
+Database open_database(const std::string& path, bool is_checked_elsewhere = false);
 
-/// Writes all of a database but what the compressor works out, apart from the sizes that `earlier` has.
-Database draft_database(const std::string& path, const Provenance& provenance, distance::Method method,
-                        const reference::Assembly& assembly, const Database* earlier);
+/// Writes all of a database but its index. With `keeps_sizes` that is a size for each reference, and those that
+/// `earlier` has are filled in; otherwise it is a model in parts.
+Database draft_database(const std::string& path, const Provenance& provenance, database::Method method,
+                        bool keeps_sizes, const database::Assembly& assembly, const Database* earlier);
 
-/// Adds to a draft what `distance::describe_references` gave for each of `ranges`, from a sealed file each.
-void complete_database(Database& draft, const std::vector<Range>& ranges,
-                       const std::vector<std::string>& description_paths);
+/// Adds to a draft the index of each of `ranges`, from a sealed file each.
+void complete_database(Database& draft, const std::vector<Range>& ranges, const std::vector<std::string>& index_paths);
 
-/// Adds trials to a complete database that has none.
-void keep_trials(Database& database, KeptTrials trials);
+/// Writes its `calibrations` to a complete database that has none.
+void store_calibrations(const Database& database);
 
 }  // namespace ncdseq::store

@@ -10,8 +10,9 @@
 #include <string>
 #include <vector>
 
-#include "ncdseq/reference/packed_bases.hpp"
-#include "ncdseq/reference/segment.hpp"
+#include "ncdseq/database/packed_bases.hpp"
+#include "ncdseq/database/segment.hpp"
+#include "ncdseq/support/bytes.hpp"
 
 namespace ncdseq::store {
 
@@ -20,13 +21,13 @@ class H5File;
 /// An open HDF5 object or type.
 using Handle = std::shared_ptr<const std::int64_t>;
 
-/// The HDF5 type of a number, a `reference::Segment` or a `reference::OddRun`.
+/// The HDF5 type of a number, a `database::Segment` or a `database::OddRun`.
 template <class T>
 Handle type_of();
 template <>
-Handle type_of<reference::Segment>();
+Handle type_of<database::Segment>();
 template <>
-Handle type_of<reference::OddRun>();
+Handle type_of<database::OddRun>();
 Handle string_type(std::size_t width);
 
 /// A one- or two-dimensional array.
@@ -48,6 +49,8 @@ class Dataset {
     write<T>(rows_, values);
   }
   void append(const std::vector<std::string>& strings);
+  /// Takes what `encode_chunk` made of the next chunk, which has so many `rows`.
+  void append_chunk(std::uint64_t rows, std::string_view chunk);
   /// Call it after the last `append`: a dataset that closes cannot report that its last chunk found no room.
   void flush();
 
@@ -88,6 +91,8 @@ class H5File {
 
   /// A compressed, checksummed array that grows by `append`. `columns` of 0 makes it one-dimensional.
   Dataset create_growing(const std::string& name, const Handle& type, std::size_t columns, std::uint64_t expected_rows);
+  /// The same, with chunks of exactly so many rows.
+  Dataset create_chunked(const std::string& name, const Handle& type, std::size_t columns, std::uint64_t chunk_rows);
   /// An uncompressed array in one aligned piece, which can be mapped.
   Dataset create_flat(const std::string& name, const Handle& type, std::uint64_t rows);
   [[nodiscard]] Dataset open(const std::string& name) const;
@@ -137,6 +142,9 @@ class H5File {
   Access access_;
   Handle handle_;
 };
+
+/// A whole chunk's `values` as such an array's filters would leave them. It needs no HDF5, so any thread may call it.
+Bytes encode_chunk(std::string_view values, std::size_t value_bytes, bool is_float);
 
 bool is_hdf5(const std::string& path);
 std::string hdf5_version();

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "ncdseq/reference/catalogue.hpp"
+#include "ncdseq/database/catalogue.hpp"
 #include "ncdseq/store/hdf5.hpp"
 #include "ncdseq/store/provenance.hpp"
 
@@ -23,7 +23,7 @@ std::string name_of(Kind kind);
 Provenance read_provenance(const H5File& file);
 
 /// The labels, the records and the manifest. `mappable` leaves the manifest's ranges uncompressed.
-void write_catalogue(H5File& file, const reference::Catalogue& catalogue, bool mappable);
-reference::Catalogue read_catalogue(const H5File& file);
+void write_catalogue(H5File& file, const database::Catalogue& catalogue, bool mappable);
+database::Catalogue read_catalogue(const H5File& file);
 
 }  // namespace ncdseq::store

@@ -4,41 +4,72 @@
 #include <string>
 #include <vector>
 
-#include "ncdseq/neighbours/accuracy.hpp"
-#include "ncdseq/neighbours/rows.hpp"
+#include "ncdseq/calls/accuracy.hpp"
+#include "ncdseq/calls/rows.hpp"
+#include "ncdseq/sequence/extent.hpp"
 #include "ncdseq/store/header.hpp"
 #include "ncdseq/support/file.hpp"
 
 namespace ncdseq::store {
 
 /// The dimensions of a result's tables.
-struct ResultShape {
-  std::uint64_t queries = 0;  ///< A writer needs only an estimate.
-  std::size_t k = 1;
+struct ResultShape : calls::RowShape {
+  std::uint64_t queries = 0;
   std::size_t id_bytes = 1;
-  std::vector<labels::TaxonId> top_classes;  ///< Those of `Rows::top_shares`.
-  std::size_t embedding_width = 0;
-  std::vector<neighbours::Accuracy> accuracies{};  ///< By label column, for the usual query; none without calibration.
+  NCDSEQ_FIELDS(k, label_columns, top_classes, embedding_width, queries, id_bytes)
+
+  /// The rows in each of its HDF5 chunks.
+  [[nodiscard]] std::uint64_t chunk_rows() const;
+};
+
+/// What a result's queries were read from. Results of earlier releases have no times and no extents.
+struct QueryRecord {
+  std::vector<std::uint64_t> modified_nanoseconds;  ///< Of each file.
+  std::vector<sequence::Extent> extents;
+};
+
+/// All that a result holds beside its catalogue and its rows.
+struct ResultHeader {
+  Provenance provenance;
+  ResultShape shape;
+  std::vector<calls::Accuracy> accuracies;  ///< By label column, for the usual query; none without calibration.
+  QueryRecord read;
+};
+
+ResultHeader read_result_header(const H5File& file);
+
+/// Gathers rows into HDF5's chunks, and compresses those for `ResultWriter`. It needs no HDF5, so any thread may use
+/// one.
+class RowEncoder {
+ public:
+  explicit RowEncoder(ResultShape shape) : shape_(std::move(shape)) {}
+
+  /// Takes some of `rows`, and returns the chunks that are full.
+  Bytes add(const calls::Rows& rows, Range taken);
+  /// The rest, which only a result's last chunk may be.
+  Bytes finish();
+
+ private:
+  ResultShape shape_;
+  calls::Rows waiting_;
 };
 
 /// Streams rows into a draft, which becomes the result on `publish`.
 class ResultWriter {
  public:
-  /// The draft lies in `draft_folder`, or beside `path` if that is empty.
-  ResultWriter(const std::string& path, const std::string& draft_folder, const Provenance& provenance,
-               const reference::Catalogue& catalogue, const ResultShape& shape);
+  /// The draft lies in `draft_folder`.
+  ResultWriter(const std::string& path, const std::string& draft_folder, const ResultHeader& header,
+               const database::Catalogue& catalogue);
 
-  void append(const neighbours::Rows& rows);
+  /// What a `RowEncoder` gave.
+  void append(std::string_view encoded);
   void publish();
 
  private:
   Draft draft_;
   H5File file_;
-  ResultShape shape_;
   std::vector<Dataset> datasets_;
 };
-
-std::uint64_t count_queries(const H5File& result);
 
 /// The parts of `Rows` to read, beyond the lengths, files and distances.
 struct RowParts {
@@ -53,21 +84,22 @@ class ResultReader {
   explicit ResultReader(const std::string& path);
 
   [[nodiscard]] const std::string& path() const { return file_.name(); }
-  [[nodiscard]] const Provenance& provenance() const { return provenance_; }
-  [[nodiscard]] const reference::Catalogue& catalogue() const { return catalogue_; }
-  [[nodiscard]] const ResultShape& shape() const { return shape_; }
-  [[nodiscard]] bool is_neural() const { return !provenance_.inputs_of("model").empty(); }
+  [[nodiscard]] const Provenance& provenance() const { return header_.provenance; }
+  [[nodiscard]] const database::Catalogue& catalogue() const { return catalogue_; }
+  [[nodiscard]] const ResultShape& shape() const { return header_.shape; }
+  [[nodiscard]] const std::vector<calls::Accuracy>& accuracies() const { return header_.accuracies; }
+  [[nodiscard]] bool is_neural() const { return !provenance().inputs_of("model").empty(); }
   /// What `Rows::files` indexes.
   [[nodiscard]] const std::vector<InputFile>& query_files() const { return query_files_; }
 
   /// Gives all rows to `visit` in order, some thousands at a time.
-  void for_each(RowParts parts, const std::function<void(neighbours::Rows&)>& visit) const;
+  void for_each(RowParts parts, const std::function<void(calls::Rows&)>& visit) const;
 
  private:
   H5File file_;
-  Provenance provenance_;
-  reference::Catalogue catalogue_;
-  ResultShape shape_;
+  ResultHeader header_;
+  database::Catalogue catalogue_;
+
   std::vector<InputFile> query_files_;
 };
 

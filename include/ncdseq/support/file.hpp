@@ -18,6 +18,7 @@ class File {
 
   /// Fills as much of the buffer as the file has left, and returns how much that is.
   std::size_t read(char* buffer, std::size_t size);
+  void seek(std::uint64_t offset);
   void write(std::string_view bytes);
   /// Cuts the file to `size` and writes on from there.
   void truncate(std::uint64_t size);
@@ -77,6 +78,10 @@ class Draft {
 
 /// The checksum of a user's file as it lies on disk.
 std::uint64_t checksum_file(const std::string& path);
+
+/// The same for a small file. Of a large one it takes the size and samples, which tell most other files from it at
+/// once.
+std::uint64_t fingerprint_file(const std::string& path);
 
 /// Whether the input can be read only once: standard input, a pipe or a process substitution.
 bool is_stream(const std::string& path);

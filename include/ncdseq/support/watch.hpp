@@ -22,10 +22,11 @@ struct FileStamp {
 class FileWatch {
  public:
   /// Call it before the file is read.
-  void add(const std::string& role, const std::string& path) { files_.push_back({role, path, FileStamp::of(path)}); }
+  void add(const std::string& role, const std::string& path) { add(role, path, FileStamp::of(path)); }
+  void add(const std::string& role, const std::string& path, FileStamp stamp) { files_.push_back({role, path, stamp}); }
   [[nodiscard]] std::vector<std::string> changed_paths() const;
-  /// Refuses the first file that has changed, by name.
-  void require_unchanged() const;
+  /// Refuses the first file that has changed, by name: of one `role`, or of any.
+  void require_unchanged(std::string_view role = {}) const;
 
  private:
   struct Watched {

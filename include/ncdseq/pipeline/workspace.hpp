@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "ncdseq/store/provenance.hpp"
+#include "ncdseq/support/file.hpp"
+
+namespace ncdseq::pipeline {
+
+/// The folder where an unfinished run keeps its progress. One job at a time holds it, by a lock that dies with the job.
+class Workspace {
+ public:
+  /// Refuses a folder that a live job holds.
+  explicit Workspace(std::string folder);
+  Workspace(const Workspace&) = delete;
+  /// Removes the folder, unless it holds a run that can resume.
+  ~Workspace();
+
+  /// Takes the folder for the run `identity`. Another run's progress is refused, unless `force` is given or that run
+  /// ended
+  /// in a refusal, which the user has presumably mended. Then whatever the change leaves valid is kept.
+  void claim(const store::Provenance& identity, bool force);
+  /// Refuses likewise, for a change that is found after the claim.
+  void accept_change(const std::string& change);
+  /// The run was refused: keeps the folder if it holds finished work, and says whether it does.
+  bool keep_for_mended_run();
+  /// Whether the progress here is that of the run `identity`.
+  [[nodiscard]] bool holds(const store::Provenance& identity) const;
+  /// Seeds the checksums of this run's records, so that no other run's can pass.
+  [[nodiscard]] std::uint64_t key() const { return key_; }
+
+  /// The run is over, or there is nothing worth resuming.
+  void discard() { keep_ = false; }
+
+  [[nodiscard]] const std::string& folder() const { return folder_; }
+  [[nodiscard]] std::string path(const std::string& name) const { return folder_ + "/" + name; }
+
+  /// Files whose names start with this are copies of pipes, which `claim` leaves alone.
+  static constexpr std::string_view kPipePrefix = "pipe-";
+  /// These are named after all that they depend on, so they serve any run.
+  static constexpr std::string_view kScanPrefix = "scan-";
+  static constexpr std::string_view kIndexPrefix = "index-";
+  /// These can be checked against other queries.
+  static constexpr std::string_view kScoringPrefix = "scoring";
+  static constexpr std::string_view kCalibrationPrefix = "calibration-";
+  static constexpr std::string_view kDraftPrefix = "database-";
+
+ private:
+  void lock();
+  /// In the files whose names `counts` accepts.
+  [[nodiscard]] bool holds_work(const std::function<bool(const std::string&)>& counts) const;
+  /// The run whose progress is here, unless there is none or it is damaged.
+  [[nodiscard]] std::optional<std::pair<std::uint64_t, store::Provenance>> saved_key_and_run() const;
+
+  std::string folder_;
+  std::optional<File> lock_;
+  std::uint64_t key_ = 0;
+  bool keep_ = false;
+  bool may_change_ = false;
+  bool is_claimed_ = false;
+};
+
+}  // namespace ncdseq::pipeline

@@ -1,0 +1,169 @@
+// Each reference gets a column of word costs: one table from its genes and one from the rest. A genome gets a second
+// column that favours its AT-richest genes, which are mostly acquired and would otherwise pass for a virus's.
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "engines/dna/context_model.hpp"
+#include "engines/dna/word_probabilities.hpp"
+#include "ncdseq/engines/dna/dna_model.hpp"
+
+namespace ncdseq::engines::dna {
+namespace {
+
+constexpr std::uint32_t kMaxWords = 1U << (2 * kWordBases);
+
+// Shorter frames are too often open by chance to train on.
+constexpr std::size_t kMinTrustedCodons = 110;
+
+// The share of a genome's codons taken for acquired, and what the genes of the other class count in each model.
+constexpr double kAcquiredShare = 0.1;
+constexpr double kOtherGeneWeight = 0.1;
+
+// In bits a triplet. A small reference's model is noisier, and is paid back for each halving of its length.
+constexpr double kAllowancePerHalving = 0.0036;
+constexpr double kLengthWithoutAllowance = 1e6;
+// Where genes fill a reference, a query outside genes is the less likely the longer it goes on.
+constexpr double kNoncodingRarityWeight = 0.036;
+
+constexpr double kFrameChoiceBits = 4;
+
+/// A table no larger than the reference can fill.
+std::uint32_t words_for(std::size_t length) {
+  std::uint32_t words = kCodons;
+  while (words < kMaxWords && 4 * words <= length) words *= 4;
+  return words;
+}
+
+std::span<const std::uint8_t> bases_of(const Strands& strands, const OpenFrame& gene) {
+  return std::span(strands[gene.strand]).subspan(gene.start, 3 * gene.codons);
+}
+
+/// From the AT-richest to the GC-richest.
+std::vector<OpenFrame> trusted_genes(const Strands& strands, std::span<const OpenFrame> genes) {
+  std::vector<std::pair<std::uint32_t, std::size_t>> order;
+  for (std::size_t i = 0; i < genes.size(); ++i) {
+    if (genes[i].codons < std::min(kMinTrustedCodons, strands[0].size() / 4)) continue;
+    order.emplace_back(gc_per_mille(bases_of(strands, genes[i])), i);
+  }
+  std::sort(order.begin(), order.end());
+  std::vector<OpenFrame> trusted(order.size());
+  std::transform(order.begin(), order.end(), trusted.begin(), [&](const auto& entry) { return genes[entry.second]; });
+  return trusted;
+}
+
+/// Counts the first `acquired_codons`, or the rest, in full, and the others at kOtherGeneWeight.
+WordTable count_coding_words(const Strands& strands, std::span<const OpenFrame> genes, std::uint32_t words,
+                             double acquired_codons, bool acquired) {
+  WordTable counts(words);
+  for (const OpenFrame& gene : genes) {
+    acquired_codons -= gene.codons;
+    const double weight = (acquired_codons >= 0) == acquired ? 1 : kOtherGeneWeight;
+    const std::span bases = bases_of(strands, gene);
+    std::uint32_t word = 0;
+    for (std::size_t at = 0; at < bases.size(); at += 3) {
+      word = (word * kCodons + codon_at(&bases[at])) & (words - 1);
+      if (at + 3 >= kWordBases) counts[word] += weight;
+    }
+  }
+  return counts;
+}
+
+WordTable count_noncoding_words(const Bases& outside_genes, std::uint32_t words) {
+  WordTable counts(words);
+  RollingWord<kWordBases> word;
+  for (const std::uint8_t base : outside_genes) {
+    word.push(base);
+    if (!word.known()) continue;
+    ++counts[word.forward & (words - 1)];
+    ++counts[word.reverse & (words - 1)];
+  }
+  return counts;
+}
+
+std::uint8_t to_units(double bits) {
+  return static_cast<std::uint8_t>(std::clamp(std::lround(kUnitsPerBit * bits), 0L, 255L));
+}
+
+/// The bits to add to each triplet's cost, in genes and out.
+std::array<double, kCodons> triplet_adjustments(const Bases& bases, double gc_discount) {
+  const double gc = std::clamp(gc_per_mille(bases) / 1000.0, 0.05, 0.95);
+  const double halvings = std::max(0.0, std::log2(kLengthWithoutAllowance / (bases.size() + 1.0)));
+  const double gc_bits = gc_discount * std::log2(2 * gc);
+  const double at_bits = gc_discount * std::log2(2 * (1 - gc));
+  const std::array base_bits{at_bits, gc_bits, gc_bits, at_bits};
+  std::array<double, kCodons> bits{};
+  for (int t = 0; t < kCodons; ++t) {
+    bits[t] = base_bits[t / 16] + base_bits[t / 4 % 4] + base_bits[t % 4] - kAllowancePerHalving * halvings;
+  }
+  return bits;
+}
+
+void train_column(const Strands& strands, std::span<const OpenFrame> all_genes, double gc_discount, std::size_t column,
+                  ContextTile& tile, Row* rows) {
+  const std::size_t length = strands[0].size();
+  const std::vector<OpenFrame> genes = trusted_genes(strands, all_genes);
+  Bases outside_genes = strands[0];
+  double codons = 0;
+  for (const OpenFrame& gene : genes) {
+    std::fill_n(&outside_genes[gene.forward_start(length)], 3 * gene.codons, kUnknownBase);
+    codons += gene.codons;
+  }
+  // Neither state is ever ruled out.
+  const double noncoding_share = 0.02 + 0.96 * (known_bases(outside_genes) + 1.0) / (known_bases(strands[0]) + 1.0);
+  tile.coding_entry_cost[column] = to_units(kFrameChoiceBits - 2 * std::log2(1 - noncoding_share));
+  tile.noncoding_entry_cost[column] = to_units(-std::log2(noncoding_share));
+
+  const std::array adjustments = triplet_adjustments(strands[0], gc_discount);
+  const auto write = [&](const WordTable& probabilities, double extra_bits) {
+    for (std::size_t word = 0; word < probabilities.size(); ++word) {
+      (*rows++)[column] = to_units(adjustments[word % kCodons] + extra_bits - std::log2(probabilities[word]));
+    }
+  };
+  const double acquired_codons = is_large(length) ? kAcquiredShare * codons : 0;
+  write(coding_probabilities(count_coding_words(strands, genes, tile.words, acquired_codons, tile.acquired != 0)), 0);
+  write(noncoding_probabilities(count_noncoding_words(outside_genes, tile.words)),
+        -kNoncodingRarityWeight * std::log2(noncoding_share));
+}
+
+void add_tiles(std::span<const std::uint32_t> references, std::uint32_t words, bool acquired, PartDraft& part) {
+  for (std::size_t first = 0; first < references.size(); first += kRowBytes) {
+    ContextTile& tile = part.context_tiles.emplace_back();
+    tile.first_row = part.context_rows.size();
+    tile.words = words;
+    tile.columns = std::min(kRowBytes, references.size() - first);
+    tile.acquired = acquired ? 1 : 0;
+    std::copy_n(&references[first], tile.columns, tile.references.begin());
+    part.context_rows.resize(part.context_rows.size() + 2 * words);
+  }
+}
+
+void assign_columns(PartDraft& part) {
+  std::map<std::uint32_t, std::vector<std::uint32_t>> by_words;
+  std::vector<std::uint32_t> large;
+  for (std::uint32_t reference = 0; reference < part.lengths.size(); ++reference) {
+    by_words[words_for(part.lengths[reference])].push_back(reference);
+    if (is_large(part.lengths[reference])) large.push_back(reference);
+  }
+  for (const auto& [words, references] : by_words) add_tiles(references, words, false, part);
+  add_tiles(large, kMaxWords / 4, true, part);
+}
+
+}  // namespace
+
+void train_context_models(std::span<const Strands> references, std::span<const std::vector<OpenFrame>> genes,
+                          int threads, PartDraft& part) {
+  assign_columns(part);
+  // A tile to a thread: its columns share cache lines.
+#pragma omp parallel for num_threads(threads) schedule(dynamic)
+  for (ContextTile& tile : part.context_tiles) {
+    for (std::size_t column = 0; column < tile.columns; ++column) {
+      const std::uint32_t reference = tile.references[column];
+      train_column(references[reference], genes[reference], part.holds_genomes() ? kGcDiscount : 0, column, tile,
+                   &part.context_rows[tile.first_row]);
+    }
+  }
+}
+
+}  // namespace ncdseq::engines::dna

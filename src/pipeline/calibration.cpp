@@ -1,0 +1,193 @@
+#include "pipeline/calibration.hpp"
+
+#include "ncdseq/engines/indexer.hpp"
+#include "pipeline/conclusions.hpp"
+#include "pipeline/probes.hpp"
+
+namespace ncdseq::pipeline {
+namespace {
+
+using calls::Policy;
+using calls::QueryClass;
+using calls::Rule;
+using engines::Engine;
+using Trials = std::vector<std::vector<calls::Trial>>;  // By label column.
+
+/// Raise the number whenever probes, views, features or models change, so that those in older files are passed over.
+std::string name_for(const Policy& policy, bool both_strands, QueryClass query_class) {
+  return fmt::format(
+      "{}{}{}{}_{}_{}x{}_1", calls::name_of(policy.rule), policy.rule == Rule::kVote ? std::to_string(policy.k) : "",
+      policy.rule == Rule::kAverage ? "_by_" + policy.group_by : "", policy.all_ranks ? "_all_ranks" : "",
+      both_strands ? "both" : "forward", query_class.pieces, query_class.length);
+}
+
+std::string name_for(const Engine& engine, const Policy& policy, QueryClass query_class) {
+  return name_for(policy, engine.options().both_strands, query_class);
+}
+
+/// Earlier releases kept the trials of single reads or genes under the nearest rule.
+const Trials* kept_trials(const Engine& engine, const Policy& policy, QueryClass query_class) {
+  const auto& kept = engine.database().trials;
+  const auto found = kept.find(engine.options().both_strands ? "nearest_both_1" : "nearest_forward_1");
+  const bool serves = policy.rule == Rule::kNearest && !policy.all_ranks && query_class.pieces == 1;
+  return serves && found != kept.end() ? &found->second : nullptr;
+}
+
+bool needs_probes(const Engine& engine, const Policy& policy, QueryClass query_class) {
+  return !engine.database().calibrations.contains(name_for(engine, policy, query_class)) &&
+         kept_trials(engine, policy, query_class) == nullptr;
+}
+
+Bytes fit(const Engine& engine, const ProbeSet& probes, const Trials& trials) {
+  return pack(calls::Calibration{{trials.begin(), trials.end()}, probes.accuracies(engine.catalogue(), trials)});
+}
+
+template <class T>
+std::vector<T> repeated(const std::vector<T>& by_view, std::size_t copies) {
+  std::vector<T> all;
+  for (; copies > 0; --copies) all.insert(all.end(), by_view.begin(), by_view.end());
+  return all;
+}
+
+/// Notes which of the probes' calls were right.
+class Examiner {
+ public:
+  Examiner(const labels::Labels& labels, const ProbeSet& probes, std::size_t copies, std::size_t policies)
+      : labels_(labels),
+        probes_(probes),
+        copies_(copies),
+        policies_(policies),
+        trials_(copies * policies, Trials(labels.columns.size())) {}
+
+  void add(const Guesses& guesses) {
+    const std::size_t views = probes_.view_keys().size();
+    for (std::size_t cell = 0; cell < guesses.calls.size();) {
+      const Probe& probe = probes_.probes()[examined_++];
+      const auto truth = labels_.row(probe.label_row);
+      for (std::size_t verdict = 0; verdict < copies_ * views * policies_; ++verdict) {
+        const std::size_t view = verdict / policies_ % views;
+        const auto weight = static_cast<float>(probe.decoy ? ProbeSet::kDecoyWeight : probes_.view_weights()[view]);
+        Trials& trials = trials_[verdict / policies_ / views * policies_ + verdict % policies_];
+        for (std::size_t column = 0; column < truth.size(); ++column, ++cell) {
+          const labels::TaxonId call = guesses.calls[cell];
+          if (call == labels::kNone || truth[column] == labels::kNone || (probe.decoy && view > 0)) continue;
+          trials[column].push_back(
+              {guesses.features[cell], weight, !probe.decoy && call == truth[column] ? 1.0F : 0.0F});
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] const Trials& trials(std::size_t copy, std::size_t policy) const {
+    return trials_[copy * policies_ + policy];
+  }
+
+ private:
+  const labels::Labels& labels_;
+  const ProbeSet& probes_;
+  std::size_t copies_;
+  std::size_t policies_;
+  std::vector<Trials> trials_;
+  std::size_t examined_ = 0;
+};
+
+/// One pass serves all policies and, by a second copy of the views, the forward strand where the engine keeps it.
+void learn(const std::shared_ptr<Engine>& engine, const std::vector<Policy>& policies, QueryClass query_class,
+           const ScoreProbes& score) {
+  const ProbeSet probes(*engine, query_class);
+  const std::size_t copies = engine->keeps_forward() ? 2 : 1;
+  GridJob job{.product = Product::kGuessesWithFeatures, .view_keys = repeated(probes.view_keys(), copies)};
+  for (Policy policy : policies) {
+    // Only a vote looks beyond the neighbours that the features are read from.
+    if (policy.rule != Rule::kVote) policy.k = std::min(policy.k, calls::kFeatureNeighbours);
+    job.calls.push_back({0, policy});
+  }
+  const QueryList list{{probes.probes().size(), ProbeSet::expected_load(*engine, query_class)},
+                       [&](std::uint64_t index) {
+                         calls::Query query = probes.probes()[index].query;
+                         query.view_keys = repeated(query.view_keys, copies);
+                         return query;
+                       }};
+  Examiner examiner(engine->catalogue().labels, probes, copies, policies.size());
+  const std::string name = fmt::format("{}{:016x}", Workspace::kCalibrationPrefix,
+                                       hash_bytes(pack(engine->spec().digest, query_class, copies, policies)));
+  score(name, std::make_shared<ChunkScorer>(Engines{engine}, job), list,
+        [&](std::string_view conclusion) { examiner.add(unpacked<Guesses>(conclusion)); });
+  for (std::size_t copy = 0; copy < copies; ++copy) {
+    for (std::size_t i = 0; i < policies.size(); ++i) {
+      const std::string learnt = name_for(policies[i], engine->options().both_strands && copy == 0, query_class);
+      engine->database().calibrations[learnt] = fit(*engine, probes, examiner.trials(copy, i));
+    }
+  }
+}
+
+std::vector<QueryClass> usual_classes(const Engine& engine) {
+  return engine.catalogue().labels.from_ids ? std::vector<QueryClass>() : engine.usual_classes();
+}
+
+}  // namespace
+
+ScoreProbes on_farm(runtime::Farm& farm, const Run& run) {
+  return [&](const std::string& name, const auto& work, const QueryList& probes, const TakeConclusion& take) {
+    Plan plan = make_plan(farm, run, *work, probes.sample);
+    plan.grid.stage = "calibrating";
+    score_list(farm, run.checkpoint_name(name, ""), work, plan, probes, take);
+  };
+}
+
+ScoreProbes on_this_thread() {
+  return [](const std::string& /*name*/, const auto& work, const QueryList& probes, const TakeConclusion& take) {
+    score_list_here(*work, probes, take);
+  };
+}
+
+runtime::Workload calibration_load(const ChunkScorer& work, const std::set<QueryClass>& classes) {
+  runtime::Workload load;
+  for (const QueryClass query_class : classes) {
+    const auto lacks = [&](const CallSpec& call) {
+      return needs_probes(*work.engine_of(call), call.policy, query_class);
+    };
+    if (std::ranges::any_of(work.job().calls, lacks)) load += ProbeSet::expected_load(work.engine(), query_class);
+  }
+  return load;
+}
+
+void calibrate(ChunkScorer& work, const std::set<QueryClass>& classes, const ScoreProbes& score) {
+  for (CallSpec& call : work.job().calls) {
+    const std::shared_ptr<Engine>& engine = work.engine_of(call);
+    auto& known = engine->database().calibrations;
+    for (const QueryClass query_class : classes) {
+      const std::string name = name_for(*engine, call.policy, query_class);
+      std::vector<Policy> lacking;
+      for (const CallSpec& other : work.job().calls) {
+        if (other.engine == call.engine && needs_probes(*engine, other.policy, query_class))
+          lacking.push_back(other.policy);
+      }
+      if (!lacking.empty()) learn(engine, lacking, query_class, score);
+      if (!known.contains(name))
+        known[name] = fit(*engine, {*engine, query_class}, *kept_trials(*engine, call.policy, query_class));
+      unpack(known[name], call.calibrations[query_class]);
+    }
+    for (const QueryClass query_class : usual_classes(*engine)) {
+      if (const auto stored = known.find(name_for(*engine, call.policy, query_class)); stored != known.end())
+        unpack(stored->second, call.calibrations[query_class]);
+    }
+  }
+}
+
+runtime::Workload usual_calibration_load(const Engine& engine) {
+  runtime::Workload load;
+  for (const QueryClass query_class : usual_classes(engine)) load += ProbeSet::expected_load(engine, query_class);
+  return load;
+}
+
+void calibrate_ahead(runtime::Farm& farm, const Run& run, const std::shared_ptr<store::Database>& database) {
+  if (!database->calibrations.empty()) return;
+  const auto engine = engines::open_engine(database, {.wants_forward_too = true});
+  Policy usual;
+  usual.rule = engines::indexer_of(database->method)->settle_rule(std::nullopt);
+  for (const QueryClass query_class : usual_classes(*engine)) learn(engine, {usual}, query_class, on_farm(farm, run));
+  store::store_calibrations(*database);
+}
+
+}  // namespace ncdseq::pipeline

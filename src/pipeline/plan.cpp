@@ -1,0 +1,100 @@
+#include "pipeline/plan.hpp"
+
+#include <algorithm>
+
+#include "ncdseq/support/log.hpp"
+#include "ncdseq/support/text.hpp"
+
+namespace ncdseq::pipeline {
+namespace {
+
+/// A chunk is large enough to sort its pieces into strips of like length.
+constexpr std::uint64_t kMostChunkRows = 8192;
+constexpr std::uint64_t kLeastChunkBytes = 512 << 10;
+/// However much evidence a row has, so many fill a compressor's lanes.
+constexpr std::uint64_t kRowsForLanes = 32;
+/// For each thread: the chunk that it scores, a tile's own evidence, and the chunk that is next.
+constexpr std::uint64_t kChunksForThread = 3;
+constexpr std::uint64_t kQueryOverheadBytes = 256;
+/// A base is held as text on its way, and as a query.
+constexpr std::uint64_t kBytesPerBase = 4;
+
+std::uint64_t shared_bytes(const runtime::Farm& farm, const engines::MemoryNeeds& needs) {
+  return needs.rank_bytes + needs.node_bytes / farm.most_ranks_on_a_node();
+}
+
+double time_engine(const engines::Engine& engine, const std::vector<std::string>& examples) {
+  std::vector<calls::PieceText> texts;
+  for (const std::string_view example : examples) {
+    std::vector<calls::Piece> pieces;
+    engine.cut(std::array{static_cast<std::uint32_t>(example.size())}, pieces);
+    if (!pieces.empty()) texts.push_back({example.substr(0, pieces[0].length)});
+  }
+  std::ranges::sort(texts, std::greater(), [](const calls::PieceText& text) { return text.bases.size(); });
+  return engine.seconds_per_cost(texts);
+}
+
+}  // namespace
+
+void QuerySample::add(const engines::Engine& engine, calls::MateLengths mates, std::uint64_t count) {
+  std::vector<calls::Piece> pieces;
+  engine.cut(mates, pieces);
+  queries += count;
+  for (const calls::Piece& piece : pieces) load += {count, count * piece.length};
+}
+
+void fit_threads(runtime::Farm& farm, const engines::MemoryNeeds& needs) {
+  farm.limit_threads(needs.most_threads);
+  farm.fit_threads(shared_bytes(farm, needs), needs.thread_bytes);
+}
+
+Plan make_plan(runtime::Farm& farm, const Run& run, const ChunkScorer& work, const QuerySample& sample) {
+  const engines::Engine& engine = work.engine();
+  const auto bytes_with = [&](const engines::MemoryNeeds& needs, std::uint64_t chunk_bytes) {
+    return shared_bytes(farm, needs) + farm.most_threads() * (needs.thread_bytes + kChunksForThread * chunk_bytes);
+  };
+  const auto ways = engine.memory_needs();
+  Plan plan;
+  while (plan.thrift + 1 < ways.size() &&
+         bytes_with(ways[plan.thrift], 16 * kLeastChunkBytes) > farm.rank_memory_bytes())
+    ++plan.thrift;
+  engines::MemoryNeeds least = ways[plan.thrift];
+  least.thread_bytes += kChunksForThread * kLeastChunkBytes;
+  fit_threads(farm, least);
+
+  runtime::GridPlan& grid = plan.grid;
+  grid.evidence_bytes_per_row = calls::Evidence::bytes_per_piece(work.evidence_spec());
+  const std::uint64_t row_length = sample.load.letters / std::max<std::uint64_t>(sample.load.rows, 1) + 1;
+  const std::uint64_t row_bytes = grid.evidence_bytes_per_row + kQueryOverheadBytes + kBytesPerBase * row_length;
+  const std::uint64_t room =
+      (farm.rank_memory_bytes() - bytes_with(ways[plan.thrift], 0)) / (kChunksForThread * farm.most_threads());
+  const std::uint64_t wanted =
+      std::max(engine.chunk_bytes(), std::min(kRowsForLanes * row_bytes, 4 * engine.chunk_bytes()));
+  const std::uint64_t rows = std::clamp<std::uint64_t>(std::min(room, wanted) / row_bytes, 1, kMostChunkRows);
+  grid.most_in_chunk = {rows, rows * row_length};
+  plan.rank_bytes = bytes_with(ways[plan.thrift], std::min(rows, sample.load.rows) * row_bytes);
+
+  grid.unit = engine.unit();
+  grid.load = sample.load;
+  grid.seconds_per_cost = time_engine(engine, sample.examples);
+  grid.tuning = run.options().tuning;
+  // A block's text is checked when it is read, and again if the run resumes, but what a database gave is not.
+  grid.check_inputs = [&run](bool is_commit) { run.watch().require_unchanged(is_commit ? "" : "database"); };
+  return plan;
+}
+
+void show_plan(const runtime::Farm& farm, const engines::Engine& engine, const Plan& plan, const QuerySample& sample,
+               runtime::Workload calibration, double disk_bytes) {
+  const auto cells = [&](runtime::Workload load) { return with_commas(load.rows * engine.columns().size()); };
+  log::note("plan: {}{} queries by {}: {} {}{}, {}", sample.is_exact ? "" : "about ", with_commas(sample.queries),
+            engine.describe(), cells(sample.load), engine.unit(),
+            calibration.rows == 0 ? "" : fmt::format(", and {} to calibrate", cells(calibration)),
+            engine.options().both_strands ? "on both strands" : "on the forward strand");
+  calibration += sample.load;
+  const double seconds = engine.cost(calibration, engine.columns()) * plan.grid.seconds_per_cost;
+  log::note("plan: about {:.{}f} core-hours, or {} with {} ranks and {} threads in all; memory: {} a rank; disk: {}",
+            seconds / 3600, seconds < 3600 ? 4 : 1, as_duration(seconds / static_cast<double>(farm.total_threads())),
+            farm.ranks(), farm.total_threads(), as_bytes(static_cast<double>(plan.rank_bytes)), as_bytes(disk_bytes));
+}
+
+}  // namespace ncdseq::pipeline

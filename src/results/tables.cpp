@@ -1,0 +1,115 @@
+#include "ncdseq/results/tables.hpp"
+
+#include "ncdseq/support/error.hpp"
+#include "ncdseq/support/log.hpp"
+
+namespace ncdseq::results {
+namespace {
+
+constexpr int kDistanceDecimals = 6;
+constexpr int kConfidenceDecimals = 4;
+constexpr int kEmbeddingDecimals = 6;
+
+}  // namespace
+
+void write_calls(const store::ResultReader& result, double min_confidence, TextOutput& out) {
+  const labels::Labels& labels = result.catalogue().labels;
+  out.write("id\tlength\tdistance");
+  for (const auto& column : labels.columns) {
+    out.next_cell(column);
+    out.next_cell(column + "_confidence");
+  }
+  out.write("\tfile\n");
+  result.for_each({.hits = false}, [&](calls::Rows& rows) {
+    rows.withhold_below(min_confidence);
+    for (std::size_t query = 0, cell = 0; query < rows.size(); ++query) {
+      out.cell(rows.ids[query]);
+      out.print("\t{}\t", rows.length(query));
+      out.number(rows.distances[query], kDistanceDecimals);
+      for (const std::size_t end = cell + labels.columns.size(); cell < end; ++cell) {
+        out.next_cell(labels.name(rows.calls[cell]));
+        out.write("\t");
+        if (rows.calls[cell] != labels::kNone) out.number(rows.confidences[cell], kConfidenceDecimals);
+      }
+      out.next_cell(result.query_files()[rows.files[query]].path);
+      out.write("\n");
+    }
+  });
+}
+
+void write_hits(const store::ResultReader& result, TextOutput& out) {
+  const database::ReferenceNames names(result.catalogue());
+  const std::size_t k = result.shape().k;
+  if (result.is_neural()) log::warning("{}: a neural model finds no neighbours, so there are no hits", result.path());
+  out.write("query\tplace\treference\tdistance\tstrand\n");
+  result.for_each({.calls = false}, [&](const calls::Rows& rows) {
+    for (std::size_t hit = 0; hit < rows.hit_references.size(); ++hit) {
+      if (rows.hit_references[hit] < 0) continue;
+      out.cell(rows.ids[hit / k]);
+      out.print("\t{}", hit % k + 1);
+      out.next_cell(names(rows.hit_references[hit]));
+      out.write("\t");
+      out.number(rows.hit_distances[hit], kDistanceDecimals);
+      out.write(rows.hit_reversed[hit] != 0 ? "\t-\n" : "\t+\n");
+    }
+  });
+}
+
+void write_embeddings(const store::ResultReader& result, TextOutput& out) {
+  const std::size_t width = result.shape().embedding_width;
+  if (width == 0)
+    refuse("{} has no embeddings: classify --model keeps them, unless given --no-embeddings", result.path());
+  out.write("id");
+  for (std::size_t i = 1; i <= width; ++i) out.print("\te{}", i);
+  out.write("\n");
+  result.for_each({.hits = false, .calls = false, .embeddings = true}, [&](const calls::Rows& rows) {
+    for (std::size_t query = 0; query < rows.size(); ++query) {
+      out.cell(rows.ids[query]);
+      for (const float value : std::span(rows.embeddings).subspan(query * width, width)) {
+        out.write("\t");
+        out.number(value, kEmbeddingDecimals);
+      }
+      out.write("\n");
+    }
+  });
+}
+
+void for_each_manifest_row(const database::Catalogue& catalogue, const std::function<bool(const ManifestRow&)>& visit) {
+  const database::ReferenceNames names(catalogue);
+  const auto classes = catalogue.classes();
+  for (const database::Segment& segment : catalogue.segments) {
+    const database::Record& record = catalogue.records[segment.record];
+    for (auto reference = segment.first_reference; reference < segment.first_reference + segment.count; ++reference) {
+      const std::uint64_t start = segment.start_of(reference);
+      if (!visit({names(reference), catalogue.files[record.file].path, record.id, start, start + segment.length,
+                  catalogue.labels.name(classes[segment.record])}))
+        return;
+    }
+  }
+}
+
+void write_manifest(const database::Catalogue& catalogue, TextOutput& out) {
+  out.write("reference\tfile\trecord\tstart\tend\tclass\n");
+  for_each_manifest_row(catalogue, [&](const ManifestRow& row) {
+    out.cell(row.reference);
+    out.next_cell(row.file);
+    out.next_cell(row.record);
+    out.print("\t{}\t{}", row.start, row.end);
+    out.next_cell(row.class_name);
+    out.write("\n");
+    return true;
+  });
+}
+
+std::map<std::string_view, std::uint64_t> count_references_by_class(const database::Catalogue& catalogue) {
+  const auto classes = catalogue.classes();
+  std::map<std::string_view, std::uint64_t> counts;
+  for (std::size_t i = 0; i < catalogue.segments.size(); ++i) {
+    const auto& segment = catalogue.segments[i];
+    const bool continues_genome = i > 0 && catalogue.segments[i - 1].first_reference == segment.first_reference;
+    if (!continues_genome) counts[catalogue.labels.name(classes[segment.record])] += segment.count;
+  }
+  return counts;
+}
+
+}  // namespace ncdseq::results
