@@ -25,4 +25,5 @@ dependencies:
   - libboost-devel
   - gtest
   - pytest
+  - pytest-xdist
   - h5py

@@ -174,6 +174,7 @@ def composition(data: Path, scratch: Path) -> None:
         queries,
         "--truth",
         truth,
+        "--force",
     )
     results = [
         classify(scratch / "community-gzip.h5", *config, *genome_references(data), "-q", queries),

@@ -12,8 +12,9 @@ BUILD = NCDSEQ.parent
 pytestmark = pytest.mark.skipif(not (BUILD / "cmake_install.cmake").exists(), reason="NCDSEQ lies in no build folder")
 
 
-def run(*args, **options):
-    done = subprocess.run(list(map(str, args)), capture_output=True, text=True, env=environment(), **options)
+def run(*args, env=None, **options):
+    env = environment(**(env or {}))
+    done = subprocess.run(list(map(str, args)), capture_output=True, text=True, env=env, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -75,7 +76,9 @@ def test_source_tarball(tmp_path):
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is not a git checkout")
 def test_quick_start_in_a_fresh_clone(tmp_path):
-    run("git", "clone", "--quiet", ROOT.as_uri(), tmp_path / "a clone")
-    first, second = (run(tmp_path / "a clone" / "jobs" / "quickstart.sh", cwd=tmp_path) for _ in range(2))
+    clone = tmp_path / "a clone"
+    run("git", "clone", "--quiet", ROOT.as_uri(), clone)
+    cache = {"CCACHE_BASEDIR": str(clone)}  # As in run.sh.
+    first, second = (run(clone / "jobs" / "quickstart.sh", cwd=tmp_path, env=cache) for _ in range(2))
     check_example_calls(first)
     assert second == first

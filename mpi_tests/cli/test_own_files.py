@@ -1,12 +1,13 @@
 """Files of every format version still open, and wrong or damaged ones get one plain message."""
 
 import random
+import gzip
 import shutil
 import subprocess
 
 import h5py
 import pytest
-from harness import ROOT, best_guesses, command, environment, export, ncdseq, rows_of
+from harness import ROOT, answers, best_guesses, command, environment, export, ncdseq, rows_of
 
 DATA = ROOT / "mpi_tests" / "data"
 VERSIONS = sorted(int(path.name.split("-")[1]) for path in DATA.glob("format-*-database.h5"))
@@ -54,6 +55,14 @@ def test_kept_files_open_and_answer_as_they_did(version, tmp_path):
     queries = ("-q", ROOT / "examples" / "queries.fa", "--subsample", 4, "-k", 2)
     ncdseq("classify", "--db", database, *queries, "-o", tmp_path / "again.h5")
     assert export(tmp_path / "again.h5", "hits") == hits
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_released_dna_database_gives_the_same_answers(version, tmp_path):
+    database, result = tmp_path / "db.h5", tmp_path / "again.h5"
+    database.write_bytes(gzip.decompress((DATA / f"format-{version}-dna.h5.gz").read_bytes()))
+    ncdseq("classify", "--db", database, "-q", ROOT / "examples" / "references.fa.gz", "--subsample", 40, "-o", result)
+    assert answers(result) == answers(DATA / f"format-{version}-dna-result.h5")
 
 
 @pytest.mark.parametrize("content", [b"", b">a\nACGT\n"])

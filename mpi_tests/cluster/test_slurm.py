@@ -12,10 +12,10 @@ import pytest
 from harness import NCDSEQ, ROOT, answers, environment, ncdseq, rows_of
 from long_run import has_progress, resumed_percent
 
-pytestmark = pytest.mark.skipif(
-    os.geteuid() != 0 or not shutil.which("slurmctld") or not shutil.which("munged"),
-    reason="a test Slurm needs root, slurm-wlm and munge",
-)
+pytestmark = [
+    pytest.mark.skipif(os.geteuid() != 0, reason="a test Slurm needs root"),
+    pytest.mark.skipif(not all(map(shutil.which, ("slurmctld", "munged"))), reason="not installed: slurm-wlm, munge"),
+]
 
 
 def wait_until(condition, describe=lambda: ""):

@@ -15,6 +15,11 @@ version=$(h5dump -a format_version result.h5 | sed -n 's/^ *(0): //p')
 "$ncdseq" train -r $examples/queries.fa --labels $examples/truth.tsv --ranks superkingdom phylum --window 60 --layers 1 \
   --width 4 --inner-width 4 --filter-width 2 --steps 50 -o model.h5 --force --quiet
 "$ncdseq" classify --model model.h5 -q $examples/queries.fa -o "format-$version-model-result.h5" --force --quiet
+"$ncdseq" build -r $examples/queries.fa --labels $examples/truth.tsv --compressor dna -o "format-$version-dna.h5" \
+  --force --quiet
+"$ncdseq" classify --db "format-$version-dna.h5" -q $examples/references.fa.gz --subsample 40 \
+  -o "format-$version-dna-result.h5" --force --quiet
+gzip -9nf "format-$version-dna.h5"
 mv model.h5 "format-$version-model.h5"
 mv database.h5 "format-$version-database.h5"
 mv result.h5 "format-$version-result.h5"

@@ -83,11 +83,10 @@ Bytes RowEncoder::add(const Rows& rows, Range taken) {
 Bytes RowEncoder::finish() {
   const Rows rows = std::exchange(waiting_, {});
   if (rows.size() == 0) return {};
-  const ResultShape& shape = shape_;
   std::vector<Bytes> chunks;
-  for_each_table(shape, {}, [&]<class T>(const char*, std::vector<T> Rows::*member, std::size_t columns, bool) {
-    const std::size_t value_bytes = std::is_same_v<T, std::string> ? shape.id_bytes : sizeof(T);
-    Bytes values(shape.chunk_rows() * std::max<std::size_t>(columns, 1) * value_bytes, '\0');
+  for_each_table(shape_, {}, [&]<class T>(const char*, std::vector<T> Rows::*member, std::size_t columns, bool) {
+    const std::size_t value_bytes = std::is_same_v<T, std::string> ? shape_.id_bytes : sizeof(T);
+    Bytes values(shape_.chunk_rows() * std::max<std::size_t>(columns, 1) * value_bytes, '\0');
     if constexpr (std::is_same_v<T, std::string>) {
       for (std::size_t i = 0; i < rows.size(); ++i) (rows.*member)[i].copy(&values[i * value_bytes], value_bytes);
     } else {

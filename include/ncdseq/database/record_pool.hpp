@@ -18,7 +18,7 @@ struct PackedFile {
   std::vector<OddRun> odd;
 };
 
-/// Bases of one record that lie on a packed file.
+/// Bases of one record that lie in a `PackedFile`.
 struct RecordSpan {
   std::uint32_t record = 0;
   std::uint32_t packed_file = 0;

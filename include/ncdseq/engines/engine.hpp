@@ -105,7 +105,7 @@ class Engine : public runtime::CostModel {
   /// Those that `build` calibrates.
   [[nodiscard]] virtual std::vector<calls::QueryClass> usual_classes() const { return {}; }
   [[nodiscard]] virtual ProbeCounts probe_counts(calls::QueryClass /*query_class*/) const { return {}; }
-  /// Whether the second half of a evidence spec's views takes the forward strand's own distances.
+  /// Whether the second half of an `EvidenceSpec`'s views takes the forward strand's own distances.
   [[nodiscard]] virtual bool keeps_forward() const { return false; }
 
  private:

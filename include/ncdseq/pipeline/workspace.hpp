@@ -20,8 +20,7 @@ class Workspace {
   ~Workspace();
 
   /// Takes the folder for the run `identity`. Another run's progress is refused, unless `force` is given or that run
-  /// ended
-  /// in a refusal, which the user has presumably mended. Then whatever the change leaves valid is kept.
+  /// ended in a refusal, which the user has presumably mended. Then whatever the change leaves valid is kept.
   void claim(const store::Provenance& identity, bool force);
   /// Refuses likewise, for a change that is found after the claim.
   void accept_change(const std::string& change);
