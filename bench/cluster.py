@@ -12,7 +12,20 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from common import BUILD, ENVIRONMENT, NCDSEQ, ROOT, Checks, Targets, genome_references, main, ncdseq, one_thread, run, write_fasta
+from common import (
+    BUILD,
+    ENVIRONMENT,
+    NCDSEQ,
+    ROOT,
+    Checks,
+    Targets,
+    genome_references,
+    main,
+    ncdseq,
+    one_thread,
+    run,
+    write_fasta,
+)
 from inputs import Inputs
 
 TWO_RANKS = ("mpirun", "--bind-to", "none", "-np", "2", NCDSEQ)
@@ -122,12 +135,12 @@ def many_ranks(data: Path, scratch: Path) -> None:
     ):
         references = int(ncdseq("info", database).output.split("\n  references")[1].split()[0])
         timed = 10**8 // references // 32 * 32
-        a_pair = factor * one_thread(*inputs.classify(database, inputs.reads(timed))).seconds / timed / references
-        job = (database, inputs.reads(reads), scratch / "slept.h5", a_pair)
+        a_pair = one_thread(*inputs.classify(database, inputs.reads(timed))).seconds / timed / references
+        job = (database, inputs.reads(reads), scratch / "slept.h5", a_pair, factor)
         shutil.rmtree(scratch / "slept.h5.partial", ignore_errors=True)
         output = run(*launcher, BUILD / "bench_sleeping_engine", *job).output
         seconds, main_thread = map(float, output.rsplit("seconds:", 1)[1].split())
-        work = a_pair * references * reads
+        work = a_pair * factor * references * reads
         efficiency = work / ranks / seconds
         checks.check(
             f"{reads:,} reads by {factor * references:,} fragments",

@@ -243,7 +243,9 @@ def neural_model(data: Path, scratch: Path) -> tuple[object, ...]:
 
 def gzip_result(data: Path, scratch: Path, name: str) -> Path:
     queries = data / f"genomes/{name}.fa.gz"
-    return classify(scratch / f"{name}-gzip.h5", *genome_references(data), "--compressor", "gzip", "-q", queries, "--all-ranks")
+    return classify(
+        scratch / f"{name}-gzip.h5", *genome_references(data), "--compressor", "gzip", "-q", queries, "--all-ranks"
+    )
 
 
 def confidence(data: Path, scratch: Path) -> None:

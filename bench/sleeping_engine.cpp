@@ -1,11 +1,12 @@
-// `classify` on more ranks than the machine has cores: the engine sleeps for each tile's true time, and all else is
-// real.
-//   mpirun -np N bench_sleeping_engine DATABASE QUERIES OUTPUT SECONDS_A_PAIR
+// `classify` on more ranks than the machine has cores: the engine sleeps for each tile's true time. All else is real.
+//   mpirun -np N bench_sleeping_engine DATABASE QUERIES OUTPUT SECONDS_A_PAIR COPIES
+// Each reference stands for COPIES of them.
 // It prints the seconds of the whole run, and the CPU seconds of rank 0's main thread.
 
 #include <ctime>
 #include <thread>
 
+#include "engines/ncd/ncd_scorer.hpp"
 #include "ncdseq/pipeline/classify.hpp"
 #include "ncdseq/pipeline/services.hpp"
 #include "ncdseq/support/log.hpp"
@@ -40,8 +41,11 @@ class Sleeper final : public engines::Scorer {
 /// The real engine in all but its scoring.
 class SleepingEngine final : public engines::Engine {
  public:
-  SleepingEngine(const std::shared_ptr<Engine>& real, double seconds_a_pair)
-      : Engine({real, &real->database()}, real->options()), real_(*real), seconds_a_pair_(seconds_a_pair) {}
+  SleepingEngine(const std::shared_ptr<Engine>& real, double seconds_a_pair, double copies)
+      : Engine({real, &real->database()}, real->options()),
+        real_(*real),
+        seconds_a_pair_(seconds_a_pair * copies),
+        copies_(copies) {}
 
   [[nodiscard]] std::unique_ptr<engines::Scorer> make_scorer(std::size_t /*thrift*/) const override {
     return std::make_unique<Sleeper>(seconds_a_pair_);
@@ -54,12 +58,15 @@ class SleepingEngine final : public engines::Engine {
     return real_.strip_height(lengths, cost);
   }
   [[nodiscard]] std::uint64_t tile_end(runtime::Workload rows, Range columns, double cost) const override {
-    return real_.tile_end(rows, columns, cost);
+    if (copies_ == 1) return real_.tile_end(rows, columns, cost);
+    // The real engine's least width would count for so many copies too.
+    return engines::longest_fitting_end(columns, columns.size(),
+                                        [&](Range run) { return real_.cost(rows, run) <= cost; });
   }
   [[nodiscard]] std::uint64_t least_chunk_rows() const override { return real_.least_chunk_rows(); }
   [[nodiscard]] std::vector<engines::MemoryNeeds> memory_needs() const override { return real_.memory_needs(); }
   [[nodiscard]] double seconds_per_cost(std::span<const calls::PieceText> examples) const override {
-    return real_.seconds_per_cost(examples);
+    return copies_ * real_.seconds_per_cost(examples);
   }
   [[nodiscard]] std::optional<calls::QueryClass> class_of(calls::MateLengths mates) const override {
     return real_.class_of(mates);
@@ -68,6 +75,7 @@ class SleepingEngine final : public engines::Engine {
  private:
   const Engine& real_;
   double seconds_a_pair_;
+  double copies_;
 };
 
 class Printer final : public log::Sink {
@@ -89,7 +97,8 @@ double thread_seconds() {
 void run(const std::vector<std::string>& words) {
   const double seconds_a_pair = std::stod(words.at(3));
   const auto open_sleeping = [&](const engines::EngineSpec& spec) {
-    return std::make_shared<SleepingEngine>(engines::open_file(spec.path, spec.options, true), seconds_a_pair);
+    return std::make_shared<SleepingEngine>(engines::open_file(spec.path, spec.options, true), seconds_a_pair,
+                                            std::stod(words.at(4)));
   };
   runtime::Services services = pipeline::services();
   services[pipeline::kGridService] = pipeline::chunk_service(open_sleeping);

@@ -184,7 +184,14 @@ def cases(inputs: Inputs) -> list[Case]:
         (
             "`export --format taxdump`: genomes",
             40,
-            lambda n: ("export", inputs.database(*some_genomes(n), "--compressor", "gzip"), "--format", "taxdump", "-o", emptied("taxdump")),
+            lambda n: (
+                "export",
+                inputs.database(*some_genomes(n), "--compressor", "gzip"),
+                "--format",
+                "taxdump",
+                "-o",
+                emptied("taxdump"),
+            ),
         ),
         ("`evaluate`: reads", 30_000, lambda n: ("evaluate", result(n), "--truth", inputs.shards(n)[1])),
         ("`report --truth`: reads", 30_000, lambda n: ("report", result(n), "--truth", inputs.shards(n)[1], *text)),

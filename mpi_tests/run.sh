@@ -6,7 +6,8 @@ source "$(dirname "$0")/../jobs/setup.sh"
 
 # The quick tests that do not bound memory. Open MPI leaks, so those that launch ranks are left out below.
 SANITIZED_TESTS=(mpi_tests/cli/test_{sequences,labels,own_files,usage,distances,sampling,crossval}.py
-  mpi_tests/cluster/test_{dna,chunks}.py mpi_tests/neural/test_published.py)
+  mpi_tests/cluster/test_dna.py mpi_tests/neural/test_published.py
+  mpi_tests/cluster/test_chunks.py::test_{any_form_gives_the_same_rows_whole_and_in_shards,a_download_that_was_cut_short})
 
 install_each() {
   apt_install "$@" && return

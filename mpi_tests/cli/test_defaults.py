@@ -42,7 +42,8 @@ def test_a_gzip_result_of_genomes_is_not_taken_for_the_defaults(tmp_path, genome
 
 
 @pytest.mark.parametrize(
-    "option", [("--sampling", "auto"), ("--per-class", 9), ("--fraction", "1/9"), ("--fragment-length", 99), ("--seed", 2)]
+    "option",
+    [("--sampling", "auto"), ("--per-class", 9), ("--fraction", "1/9"), ("--fragment-length", 99), ("--seed", 2)],
 )
 def test_a_sampling_option_or_its_manifest_means_gzip(tmp_path, genomes, option):
     assert "compressor: gzip, as" in ncdseq("build", *genomes.references, *option, "-o", tmp_path / "db.h5").stderr

@@ -44,12 +44,16 @@ def test_cmake_install_and_find_package(tmp_path, community):
     assert len(list((prefix / "include").rglob("*.hpp"))) == 6
     for compressor, options in (("dna", ()), ("gzip", ("--no-calibration",))):
         database, result = tmp_path / f"{compressor}.h5", tmp_path / f"{compressor}-result.h5"
-        ncdseq("build", *community.references, "--compressor", compressor, "--sampling", "auto", *options, "-o", database)
+        ncdseq(
+            "build", *community.references, "--compressor", compressor, "--sampling", "auto", *options, "-o", database
+        )
         ncdseq("classify", "--db", database, "-q", community.queries, "-o", result)
         nearest = [hit["reference"] for hit in export(result, "hits") if hit["place"] == "1"]
         expected = [[c["id"], c["genus"], c["genus_confidence"], hit] for c, hit in zip(best_guesses(result), nearest)]
         for files in ((database, community.queries), (result,)):
-            assert [line.split("\t") for line in run(tmp_path / "build" / "classifier", *files).splitlines()] == expected
+            assert [
+                line.split("\t") for line in run(tmp_path / "build" / "classifier", *files).splitlines()
+            ] == expected
 
 
 @pytest.mark.skipif(

@@ -1,7 +1,7 @@
 """Files of every format version still open, and wrong or damaged ones get one plain message."""
 
-import random
 import gzip
+import random
 import shutil
 import subprocess
 

@@ -79,7 +79,9 @@ def test_balanced_calls_stop_at_their_rank_unless_asked(tmp_path, community, bui
 def test_auto_follows_the_lengths(tmp_path, community, build):
     def choice(length):
         queries = write_fasta(tmp_path / "q.fa", [("q", community.genomes["genome05"][:length])])
-        return ncdseq("classify", *community.references, "-q", queries, "--compressor", "gzip", "--dry-run", cwd=tmp_path).stderr
+        return ncdseq(
+            "classify", *community.references, "-q", queries, "--compressor", "gzip", "--dry-run", cwd=tmp_path
+        ).stderr
 
     assert "(whole," in choice(2000)
     assert "(fragments, 90 bases each" in choice(90)

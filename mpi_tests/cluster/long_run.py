@@ -91,7 +91,11 @@ class Running:
 def kill_at_random(run, output, rng, seconds):
     """Starts or resumes the run on a random layout and kills it. Returns the moment, or None if the run ended first."""
     workspace = workspace_of(output)
-    layout = ("--threads", rng.choice([1, 2]), *rng.choice([(), ("--tile-queries", 300, "--tile-references", run.tile_references)]))
+    layout = (
+        "--threads",
+        rng.choice([1, 2]),
+        *rng.choice([(), ("--tile-queries", 300, "--tile-references", run.tile_references)]),
+    )
     running = Running(output.with_suffix(".log"), *run.job(output, *layout), ranks=rng.choice([None, 2, 3]))
     moment = rng.choice(["scoring", "scoring", "scoring", "commit", "commit", "final write"])
     running.wait_for(lambda: "core-hours" in running.log())

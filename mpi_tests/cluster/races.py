@@ -1,6 +1,6 @@
-"""Threads under ThreadSanitizer, which ends a run with status 66 if it sees a race. run.sh names this file and the binary.
+"""Threads under ThreadSanitizer, which ends a run with status 66 if it sees a race. run.sh names this file.
 
-GCC's OpenMP hides its barriers from the sanitizer, so `dna` models, whose training relies on them, are built without it.
+GCC's OpenMP hides its barriers from the sanitizer. The training of a `dna` model relies on them, so it is left out.
 """
 
 import os

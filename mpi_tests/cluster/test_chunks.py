@@ -56,7 +56,9 @@ FORMS = {
     "bzip2": lambda reads: bz2.compress(fasta(reads), 1),
     "BGZF": lambda reads: bgzf(fastq(reads)),
     "BGZF in tiny blocks": lambda reads: bgzf(fasta(reads), 97),
-    "gzip between BGZF": lambda reads: b"".join(f(t) for f, t in zip((bgzf, gzip.compress, bgzf), thirds(fastq(reads)))),
+    "gzip between BGZF": lambda reads: b"".join(
+        f(t) for f, t in zip((bgzf, gzip.compress, bgzf), thirds(fastq(reads)))
+    ),
 }
 
 

@@ -7,7 +7,19 @@ import subprocess
 
 import h5py
 import pytest
-from harness import answers, best_guesses, command, environment, export, mutate, ncdseq, random_dna, refused, write_fasta, write_table
+from harness import (
+    answers,
+    best_guesses,
+    command,
+    environment,
+    export,
+    mutate,
+    ncdseq,
+    random_dna,
+    refused,
+    write_fasta,
+    write_table,
+)
 
 
 class Genes:

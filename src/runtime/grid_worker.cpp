@@ -114,7 +114,7 @@ class GridWorker final : public SerialService {
       add_evidence();
       chunk.covered.add(tile);
     }
-    return conclude_if_covered(chunk, span, std::move(reply), thread);
+    return conclude_if_covered(chunk, span, reply, thread);
   }
 
   Bytes hand_over(HeldChunk& chunk, Span span) {
@@ -139,7 +139,7 @@ class GridWorker final : public SerialService {
     return chunk.rows->row_lengths().size() * costs_.columns().size();
   }
 
-  Bytes conclude_if_covered(HeldChunk& chunk, Span span, GridReply reply, std::size_t thread) {
+  Bytes conclude_if_covered(HeldChunk& chunk, Span span, const GridReply& reply, std::size_t thread) {
     if (!chunk.is_owned || chunk.covered.area() < area_of(chunk)) return pack(reply);
     const Bytes block = checkpoint_.seal_block(span, chunk.rows->summary(), chunk.rows->conclude(thread));
     chunk.is_owned = false;

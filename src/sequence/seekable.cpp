@@ -161,7 +161,7 @@ class OffsetCutter final : public LaneCutter {
     const double bytes = std::min(allowance.queries / density.queries, allowance.bases / density.bases);
     const double begin = file_offset();
     const auto target = static_cast<std::uint64_t>(std::min<double>(begin + 1 + bytes, next_.stamp.size));
-    const Portion portion = advance_to(std::min({find_record(target), limit, end_}));
+    Portion portion = advance_to(std::min({find_record(target), limit, end_}));
     allowance.queries -= density.queries * (file_offset() - begin);
     allowance.bases -= density.bases * (file_offset() - begin);
     return portion;

@@ -34,7 +34,7 @@ class NcdEngine final : public Engine {
 
   // The last window ends with the mate, so that it is full and no base is left out.
   void cut(std::span<const std::uint32_t> mates, std::vector<calls::Piece>& pieces) const override {
-    for (std::uint8_t mate = 0; mate < mates.size(); ++mate) {
+    for (std::uint8_t mate = 0; mate < static_cast<std::uint8_t>(mates.size()); ++mate) {
       const std::uint32_t length = piece_length(mates[mate]);
       for (std::uint32_t start = 0; start < mates[mate]; start += length)
         pieces.push_back({mate, false, std::min(start, mates[mate] - length), length});

@@ -105,7 +105,7 @@ class NetworkEngine final : public Engine {
   }
 
   void cut(std::span<const std::uint32_t> mates, std::vector<calls::Piece>& pieces) const override {
-    for (std::uint8_t mate = 0; mate < mates.size(); ++mate) {
+    for (std::uint8_t mate = 0; mate < static_cast<std::uint8_t>(mates.size()); ++mate) {
       for (std::uint64_t index = 0; index < windowing_.count(mates[mate]); ++index) {
         const Range place = windowing_.place(index, mates[mate]);
         pieces.push_back({mate, false, static_cast<std::uint32_t>(place.begin),
