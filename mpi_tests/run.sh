@@ -91,7 +91,8 @@ say "the address and undefined-behaviour sanitizers"
 wait "$building" || { cat build/sanitizers.log >&2 && exit 1; }
 trap - EXIT
 build/sanitize/unit_tests --gtest_brief=1
-NCDSEQ=$PWD/build/sanitize/ncdseq run_pytest -k "not ranks and not memory" "${SANITIZED_TESTS[@]}"
+# This build lacks libtorch, so it may skip tests that have passed above.
+CI=false NCDSEQ=$PWD/build/sanitize/ncdseq run_pytest -k "not ranks and not memory" "${SANITIZED_TESTS[@]}"
 say "the thread sanitizer"
 NCDSEQ_RACES=$PWD/build/sanitize-threads/ncdseq "$python" -m pytest -q mpi_tests/cluster/races.py
 say "all tests passed"
