@@ -123,9 +123,10 @@ class Classification {
     const auto& columns = work.engine().catalogue().labels.columns;
     for (std::size_t call = 0; call < points_.size(); ++call) {
       const std::string point = points_.size() > 1 ? base_name(points_[call].output) + ": " : "";
-      if (const auto line = calls::describe_accuracy(accuracies(work, call), columns); !line.empty())
+      const auto measured = accuracies(work, call);
+      if (const auto line = calls::describe_accuracy(measured, columns); !line.empty())
         log::note("{}calibration: {}", point, line);
-      if (const auto line = calls::near_chance_warning(accuracies(work, call), columns); !line.empty())
+      if (const auto line = calls::near_chance_warning(measured, columns); !line.empty())
         log::warning("{}{}", point, line);
     }
   }

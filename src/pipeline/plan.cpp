@@ -1,6 +1,7 @@
 #include "pipeline/plan.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "ncdseq/support/log.hpp"
 #include "ncdseq/support/text.hpp"
@@ -32,6 +33,18 @@ double time_engine(const engines::Engine& engine, const std::vector<std::string>
   }
   std::ranges::sort(texts, std::greater(), [](const calls::PieceText& text) { return text.bases.size(); });
   return engine.seconds_per_cost(texts);
+}
+
+/// A chunk that lasts over a quarter of the checkpoint interval must have its evidence saved, by all ranks at once. So
+/// chunks are cut to that time, but no shorter than the engine's tallest strip.
+std::uint64_t rows_between_commits(const engines::Engine& engine, const runtime::GridPlan& grid,
+                                   std::uint64_t row_length) {
+  const std::vector<std::uint32_t> lengths(kMostChunkRows, row_length);
+  const double seconds =
+      grid.seconds_per_cost * engine.cost({kMostChunkRows, kMostChunkRows * row_length}, engine.columns());
+  const double rows = std::max(kMostChunkRows * grid.tuning.checkpoint_seconds / (4 * seconds),
+                               static_cast<double>(engine.strip_height(lengths, INFINITY)));
+  return rows < kMostChunkRows ? static_cast<std::uint64_t>(rows) : kMostChunkRows;
 }
 
 }  // namespace
@@ -70,14 +83,15 @@ Plan make_plan(runtime::Farm& farm, const Run& run, const ChunkScorer& work, con
       (farm.rank_memory_bytes() - bytes_with(ways[plan.thrift], 0)) / (kChunksForThread * farm.most_threads());
   const std::uint64_t wanted =
       std::max(engine.chunk_bytes(), std::min(kRowsForLanes * row_bytes, 4 * engine.chunk_bytes()));
-  const std::uint64_t rows = std::clamp<std::uint64_t>(std::min(room, wanted) / row_bytes, 1, kMostChunkRows);
+  grid.seconds_per_cost = time_engine(engine, sample.examples);
+  grid.tuning = run.options().tuning;
+  const std::uint64_t rows =
+      std::clamp<std::uint64_t>(std::min(room, wanted) / row_bytes, 1, rows_between_commits(engine, grid, row_length));
   grid.most_in_chunk = {rows, rows * row_length};
   plan.rank_bytes = bytes_with(ways[plan.thrift], std::min(rows, sample.load.rows) * row_bytes);
 
   grid.unit = engine.unit();
   grid.load = sample.load;
-  grid.seconds_per_cost = time_engine(engine, sample.examples);
-  grid.tuning = run.options().tuning;
   // A block's text is checked when it is read, and again if the run resumes, but what a database gave is not.
   grid.check_inputs = [&run](bool is_commit) { run.watch().require_unchanged(is_commit ? "" : "database"); };
   return plan;
