@@ -2,11 +2,12 @@
 
 import importlib
 import itertools
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from common import Record, Row, read_fasta, run, write_fasta
+from common import Record, Row, read_fasta, read_text, rows_of, run, write_fasta
 
 
 class Kraken2:
@@ -47,6 +48,61 @@ class Kraken2:
         output = self.folder / f"{queries.name}.out"
         run(*self.command(queries, output))
         return (output, "--labels", self.labels)
+
+    def calls(self, *queries: Path) -> dict[str, Row]:
+        """Each query's lineage. Two files are mates."""
+        lineages = {row.pop("id"): row for row in rows_of(read_text(self.labels))}
+        output = run("kraken2", "--db", self.folder, "--threads", 2, *["--paired"] * (len(queries) - 1), *queries).output
+        return {fields[1]: lineages.get(fields[2], {}) for fields in (line.split("\t") for line in output.splitlines())}
+
+
+def proteins_of(bases: str) -> Iterator[str]:
+    """Open frames of 100 codons or more that longer ones leave mostly uncovered. Prodigal would take hours."""
+    numpy: Any = importlib.import_module("numpy")
+    residues = numpy.frombuffer(b"KNKNTTTTRSRSIIMIQHQHPPPPRRRRLLLLEDEDAAAAGGGGVVVV*Y*YSSSS*CWCLFLF", "uint8")
+    codes = numpy.frombuffer(bases.encode().translate(bytes.maketrans(b"ACGT", bytes(range(4)))), "uint8") & 3
+    frames = []
+    for is_reverse, strand in enumerate((codes, 3 - codes[::-1])):
+        translated = residues[16 * strand[:-2] + 4 * strand[1:-1] + strand[2:]]
+        for phase in range(3):
+            for found in re.finditer(rb"(?<![^*])[^*]{100,}", translated[phase::3].tobytes()):
+                start = len(codes) - phase - 3 * found.end() if is_reverse else phase + 3 * found.start()
+                frames.append((found[0], start))
+    covered = bytearray(len(codes))
+    for protein, start in sorted(frames, key=lambda frame: -len(frame[0])):
+        length = 3 * len(protein)
+        if 2 * covered.count(1, start, start + length) <= length:
+            covered[start : start + length] = b"\1" * length
+            yield protein.decode()
+
+
+class Diamond:
+    """A translated search. A query gets the common ancestor of the hits within 10% of its best, as in its own mode."""
+
+    def __init__(self, folder: Path, genomes: list[tuple[Path, Row]]) -> None:
+        self.database = folder / "proteins.dmnd"
+        self.lineages = [row for _, row in genomes]
+        if self.database.exists():
+            return
+        folder.mkdir(parents=True, exist_ok=True)
+        proteins = (
+            (str(number), protein)
+            for number, (path, _) in enumerate(genomes)
+            for _, bases in read_fasta(path)
+            for protein in proteins_of(bases)
+        )
+        run("diamond", "makedb", "--in", write_fasta(folder / "proteins.fa", proteins), "--db", self.database)
+
+    def calls(self, queries: Path, ranks: list[str]) -> dict[str, Row]:
+        search = ("diamond", "blastx", "--db", self.database, "--query", queries, "--top", 10)
+        calls: dict[str, Row] = {}
+        for line in run(*search, "--outfmt", 6, "qseqid", "sseqid").output.splitlines():
+            query, genome = line.split("\t")
+            lineage = self.lineages[int(genome)]
+            shared = calls.get(query, lineage)
+            agreed = itertools.takewhile(lambda pair: pair[1] == pair[2], ((r, shared.get(r), lineage[r]) for r in ranks))
+            calls[query] = {rank: name for rank, _, name in agreed}
+        return calls
 
 
 def mmseqs2(queries: Path, references: Path, output: Path) -> Path:

@@ -22,9 +22,9 @@ std::uint64_t Query::length() const {
   return bases;
 }
 
-MateLengths lengths_of(const sequence::Query& query) {
-  return {static_cast<std::uint32_t>(query.mates[0].size()),
-          static_cast<std::uint32_t>(query.mates.size() > 1 ? query.mates[1].size() : 0)};
+MateLengths lengths_of(std::span<const std::string> mates) {
+  return {static_cast<std::uint32_t>(mates[0].size()),
+          static_cast<std::uint32_t>(mates.size() > 1 ? mates[1].size() : 0)};
 }
 
 void Batch::add(Query query, std::span<const Piece> pieces) {

@@ -86,8 +86,9 @@ void Collector::add_hits(Range pieces, Range references, Range views, std::span<
 
 void Collector::add_sums(Range pieces, Range references, const Scores& scores) {
   const std::size_t count = pieces.size();
-  const double* const scales = scores.weight_scales.data();
+  std::vector<std::size_t> segments;
   database::for_each_reference(segments_, references, [&](std::uint64_t reference, std::size_t segment) {
+    if (evidence_spec_.nearest) segments.push_back(segment);
     const double* distances = &scores.distances[(reference - references.begin) * count];
     CellSums& sums = evidence_.sums_of(evidence_spec_.cells.of_segment[segment]);
     for (std::size_t view = 0; view < evidence_spec_.views(); ++view) {
@@ -99,10 +100,21 @@ void Collector::add_sums(Range pieces, Range references, const Scores& scores) {
       };
       const std::size_t first = view * evidence_.owners() + pieces.begin;
       if (evidence_spec_.means) for_each_seeing([&, row = &sums.means[first]](auto i) { row[i].add(distances[i]); });
-      if (evidence_spec_.weights)
-        for_each_seeing([&, row = &sums.weights[first]](auto i) { row[i].add(distances[i] * scales[i]); });
+      if (evidence_spec_.nearest)
+        for_each_seeing([&, row = &sums.nearest[first]](auto i) { row[i].offer(distances[i]); });
     }
   });
+  if (!evidence_spec_.nearest) return;
+  for (const auto& [place, likeness] : scores.likenesses) {
+    const std::uint64_t reference = references.begin + place / count;
+    const std::size_t segment = segments[place / count];
+    const std::size_t piece = pieces.begin + place % count;
+    CellSums& sums = evidence_.sums_of(evidence_spec_.cells.of_segment[segment]);
+    for (std::size_t view = 0; view < evidence_spec_.views(); ++view) {
+      if (sees(piece, view, reference, segment))
+        sums.nearest[view * evidence_.owners() + piece].offer(scores.distances[place], likeness);
+    }
+  }
 }
 
 }  // namespace ncdseq::calls

@@ -18,7 +18,7 @@ Evidence::Evidence(const EvidenceSpec& evidence_spec, std::size_t pieces, std::s
       owners_(owners),
       hits_(pieces * views_ * k_),
       has_means_(evidence_spec.means),
-      has_weights_(evidence_spec.weights),
+      has_nearest_(evidence_spec.nearest),
       output_count_(evidence_spec.outputs),
       outputs_(owners * output_count_) {}
 
@@ -46,7 +46,7 @@ CellSums& Evidence::sums_of(std::uint32_t cell) {
   CellSums& sums = sums_[cell];
   if (!sums.empty()) return sums;
   const std::size_t count = views_ * owners_;
-  return sums = {std::vector<Mean>(has_means_ ? count : 0), std::vector<WeightSum>(has_weights_ ? count : 0)};
+  return sums = {std::vector<Mean>(has_means_ ? count : 0), std::vector<Nearest>(has_nearest_ ? count : 0)};
 }
 
 void Evidence::merge(const Evidence& tile, std::span<const std::uint32_t> pieces,
@@ -77,7 +77,7 @@ void Evidence::merge(const Evidence& tile, std::span<const std::uint32_t> pieces
     if (tile.sums_[cell].empty()) continue;
     CellSums& own = sums_of(cell);
     add(own.means, tile.sums_[cell].means);
-    add(own.weights, tile.sums_[cell].weights);
+    add(own.nearest, tile.sums_[cell].nearest);
   }
   for (std::size_t i = 0; i < owners.size() && output_count_ > 0; ++i) {
     if (owners[i] != kNoOwner)
@@ -94,7 +94,7 @@ void Evidence::merge(const Evidence& other) {
 
 std::size_t Evidence::bytes_per_piece(const EvidenceSpec& evidence_spec) {
   const std::size_t cell_bytes =
-      (evidence_spec.means ? sizeof(Mean) : 0) + (evidence_spec.weights ? sizeof(WeightSum) : 0);
+      (evidence_spec.means ? sizeof(Mean) : 0) + (evidence_spec.nearest ? sizeof(Nearest) : 0);
   return evidence_spec.views() * (evidence_spec.k * sizeof(Hit) + evidence_spec.cells.a_record.size() * cell_bytes) +
          evidence_spec.outputs * sizeof(double);
 }

@@ -25,7 +25,7 @@ float entropy_of(std::span<const std::uint32_t> counts) {
 
 }  // namespace
 
-FeatureReader::FeatureReader(const database::Catalogue& catalogue) : catalogue_(catalogue) {
+FeatureReader::FeatureReader(const database::Catalogue& catalogue, const Grouping* groups) : catalogue_(catalogue) {
   const labels::Labels& labels = catalogue.labels;
   std::vector<std::uint64_t> references(labels.taxa.size());
   std::vector<std::uint64_t> genomes(labels.taxa.size());
@@ -46,6 +46,14 @@ FeatureReader::FeatureReader(const database::Catalogue& catalogue) : catalogue_(
       label_rows_.push_back(catalogue.records[catalogue.segments[segment].record].label_row);
     });
   }
+  if (groups != nullptr) {
+    std::ranges::fill(references, 0);
+    for (const labels::TaxonId taxon : groups->shared_labels) {
+      if (taxon != labels::kNone) ++references[taxon];
+    }
+    genomes = references;
+    counted = groups->identities.size();
+  }
   for (std::size_t taxon = 0; taxon < references.size(); ++taxon) {
     label_shares_.push_back(
         static_cast<float>(std::log(static_cast<double>(references[taxon] + 1) / static_cast<double>(counted))));
@@ -54,15 +62,13 @@ FeatureReader::FeatureReader(const database::Catalogue& catalogue) : catalogue_(
   }
 }
 
-void FeatureReader::start_query(std::span<const std::string> mates) {
+void FeatureReader::start_query(std::span<const std::string> mates, std::uint64_t length) {
   constexpr double kSimpleBelow = 0.65;  // Of the most entropy that its triplets could have.
   std::array<std::uint32_t, 64> triplets{};
   std::array<std::uint32_t, 4> bases{};
-  double length = 0;
   for (const auto& mate : mates) {
     unsigned word = 0;
     for (const char base : mate) triplets[word = (word << 2 | (base >> 1 & 3)) % triplets.size()] += base != 'N';
-    length += static_cast<double>(mate.size());
   }
   for (std::size_t word = 0; word < triplets.size(); ++word) bases[word % bases.size()] += triplets[word];
   is_simple_ = entropy_of(triplets) < kSimpleBelow * std::log2(std::min<double>(length, triplets.size()));
@@ -79,6 +85,11 @@ void FeatureReader::add_piece(std::span<const Hit> hits) {
         label_rows_.empty() ? catalogue_.record_of(hit.reference).label_row : label_rows_[hit.reference];
     neighbours_.push_back({static_cast<float>(hit.distance), catalogue_.labels.row(row).data()});
   }
+  piece_ends_.push_back(neighbours_.size());
+}
+
+void FeatureReader::add_piece(std::span<const Neighbour> neighbours) {
+  neighbours_.insert(neighbours_.end(), neighbours.begin(), neighbours.end());
   piece_ends_.push_back(neighbours_.size());
 }
 

@@ -1,34 +1,68 @@
 #include "ncdseq/calls/grouping.hpp"
 
+#include <functional>
 #include <unordered_map>
 
 #include "ncdseq/support/bytes.hpp"
 
 namespace ncdseq::calls {
 
-Grouping::Grouping(const database::Catalogue& catalogue, const std::string& group_by) {
-  const labels::Labels& labels = catalogue.labels;
-  std::optional<std::size_t> column;
-  if (!group_by.empty() && group_by != kByGenome) column = labels.require_column(group_by, "--group-by");
-  std::unordered_map<std::int64_t, std::uint32_t> groups;
+namespace {
+
+/// `key_of(record)` is empty for a record in no group.
+template <class KeyOf, class NameOf>
+Grouping group_records(const database::Catalogue& catalogue, KeyOf key_of, NameOf name_of) {
+  Grouping grouping;
+  std::unordered_map<std::uint64_t, std::uint32_t> groups;
   for (const auto& record : catalogue.records) {
-    const auto row = labels.row(record.label_row);
-    if (column && row[*column] == labels::kNone) {
-      of_record.push_back(kNoGroup);
+    const std::optional<std::uint64_t> key = key_of(record);
+    if (!key) {
+      grouping.of_record.push_back(Grouping::kNoGroup);
       continue;
     }
-    const std::int64_t key = column ? row[*column] : group_by.empty() ? record.label_row : record.genome;
-    const auto [group, is_new] = groups.try_emplace(key, groups.size());
-    of_record.push_back(group->second);
+    const auto row = catalogue.labels.row(record.label_row);
+    const auto [group, is_new] = groups.try_emplace(*key, groups.size());
+    grouping.of_record.push_back(group->second);
     if (is_new) {
-      identities.push_back(hash_bytes(column ? labels.name(row[*column]) : catalogue.genomes[record.genome].name));
-      shared_labels.insert(shared_labels.end(), row.begin(), row.end());
+      grouping.identities.push_back(hash_bytes(name_of(record)));
+      grouping.shared_labels.insert(grouping.shared_labels.end(), row.begin(), row.end());
     }
     for (std::size_t i = 0; i < row.size(); ++i) {
-      labels::TaxonId& shared = shared_labels[group->second * row.size() + i];
+      labels::TaxonId& shared = grouping.shared_labels[group->second * row.size() + i];
       if (shared != row[i]) shared = labels::kNone;
     }
   }
+  return grouping;
+}
+
+auto genome_namer(const database::Catalogue& catalogue) {
+  return [&](const database::Record& record) -> std::string_view { return catalogue.genomes[record.genome].name; };
+}
+
+}  // namespace
+
+Grouping Grouping::by_column(const database::Catalogue& catalogue, const std::string& group_by) {
+  if (group_by == kByGenome)
+    return group_records(catalogue, std::mem_fn(&database::Record::genome), genome_namer(catalogue));
+  const labels::Labels& labels = catalogue.labels;
+  const auto taxon_of = [&, column = labels.require_column(group_by, "--group-by")](const database::Record& record) {
+    return labels.row(record.label_row)[column];
+  };
+  return group_records(
+      catalogue,
+      [&](const auto& record) {
+        return taxon_of(record) == labels::kNone ? std::nullopt : std::optional(taxon_of(record));
+      },
+      [&](const auto& record) { return labels.name(taxon_of(record)); });
+}
+
+Grouping Grouping::by_species(const database::Catalogue& catalogue) {
+  const auto species = catalogue.labels.find_column("species");
+  const auto key_of = [&, genes = catalogue.holds_genes()](const database::Record& record) {
+    const bool is_pooled = genes || (species && catalogue.labels.row(record.label_row)[*species] != labels::kNone);
+    return std::uint64_t{is_pooled ? UINT32_MAX : record.genome} << 32 | record.label_row;
+  };
+  return group_records(catalogue, key_of, genome_namer(catalogue));
 }
 
 Cells::Cells(const database::Catalogue& catalogue, const std::vector<const Grouping*>& groupings) {

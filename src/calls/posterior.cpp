@@ -1,68 +1,152 @@
 #include "ncdseq/calls/posterior.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <set>
 
 namespace ncdseq::calls {
 
-// Among genomes each top-level class is as likely as any other, however many it has. Among genes each reference is.
-Posterior::Posterior(const database::Catalogue& catalogue) : catalogue_(catalogue), top_ranks_(catalogue.top_ranks()) {
+namespace {
+
+/// 2^odds for odds up to 0, by a table, so that it is the same everywhere.
+double weight_of(double odds) {
+  constexpr int kStepsPerBit = 256;
+  constexpr double kLeastOdds = -64;
+  static const auto fractions = [] {
+    std::array<double, kStepsPerBit> table{};
+    for (int step = 0; step < kStepsPerBit; ++step)
+      table[step] = std::round(std::exp2(16 - static_cast<double>(step) / kStepsPerBit)) / (1 << 16);
+    return table;
+  }();
+  const auto steps = static_cast<std::uint32_t>(-std::max(odds, kLeastOdds) * kStepsPerBit);
+  return fractions[steps % kStepsPerBit] * std::bit_cast<double>(std::uint64_t{1023 - steps / kStepsPerBit} << 52);
+}
+
+}  // namespace
+
+double temperature(std::uint64_t query_length) {
+  // The power 3/4 by square roots, which round alike everywhere.
+  const double reads = static_cast<double>(query_length) / 126;
+  return tune("TEMP", 1) * (0.9 + std::sqrt(reads * std::sqrt(reads)));
+}
+
+Posterior::Posterior(const database::Catalogue& catalogue, const Grouping& species)
+    : catalogue_(catalogue), top_ranks_(catalogue.top_ranks()), species_of_record_(species.of_record) {
   constexpr std::size_t kMostTopClasses = 16;
   const labels::Labels& labels = catalogue.labels;
+  const std::vector<Prior> priors = priors_of(catalogue, species);
+  species_.resize(priors.size());
   std::set<labels::TaxonId> top_taxa;
-  for (const auto& record : catalogue.records) {
-    for (const std::size_t rank : top_ranks_) top_taxa.insert(labels.row(record.label_row)[rank]);
+  for (std::size_t record = 0; record < catalogue.records.size(); ++record) {
+    const auto row = labels.row(catalogue.records[record].label_row);
+    species_[species.of_record[record]] = {row.data(), priors[species.of_record[record]]};
+    for (const std::size_t rank : top_ranks_) top_taxa.insert(row[rank]);
   }
   top_taxa_.assign(top_taxa.begin(), top_taxa.end());
   taxon_weights_.resize(labels.taxa.size() + 1);
-
-  const bool by_class = labels.lineage_depth > 0 && !catalogue.holds_genes();
-  priors_.assign(labels.taxa.size() + 1, by_class ? 0 : 1);
-  if (!by_class) return;
-  database::for_each_reference(
-      catalogue.segments, {0, catalogue.reference_count()}, [&](auto /*reference*/, auto segment) {
-        ++priors_[labels.row(catalogue.records[catalogue.segments[segment].record].label_row)[0] + 1];
-      });
-  for (labels::TaxonId taxon = labels::kNone; taxon < std::ssize(labels.taxa); ++taxon) {
-    if (priors_[taxon + 1] == 0) continue;
-    priors_[taxon + 1] = 1 / priors_[taxon + 1];
-    if (taxon != labels::kNone) top_classes_.push_back(taxon);
+  std::ranges::copy_if(top_taxa_, std::back_inserter(top_classes_),
+                       [&](labels::TaxonId taxon) { return taxon != labels::kNone && labels.taxa[taxon].column == 0; });
+  if (catalogue.holds_genes() || top_classes_.size() < 2 || top_classes_.size() > kMostTopClasses) top_classes_.clear();
+  for (const labels::Taxon& taxon : labels.taxa) {
+    std::uint8_t& kin = host_kin_.emplace_back();
+    for (std::size_t host = 0; host < kHosts.size(); ++host) kin |= kHosts[host].belongs_to(taxon.name) ? 1 << host : 0;
   }
-  if (top_classes_.size() < 2 || top_classes_.size() > kMostTopClasses) top_classes_.clear();
 }
 
 void Posterior::weigh(const Batch& batch, std::size_t query, std::size_t view, const Cells& cells) {
-  while (cell_priors_.size() < cells.a_record.size()) {
-    const auto row = catalogue_.labels.row(catalogue_.records[cells.a_record[cell_priors_.size()]].label_row);
-    cell_priors_.push_back({row.data(), priors_[row[0] + 1]});
+  const std::uint64_t length = batch.queries()[query].evidence_length();
+  scale_ = 2 * static_cast<double>(length) / temperature(length);
+  std::ranges::copy(batch.evidence.outputs(query), host_distances_.begin());
+  nearest_.assign(species_.size(), {});
+  const std::span<const CellSums> sums = batch.evidence.sums();
+  for (std::size_t cell = 0; cell < sums.size(); ++cell) {
+    const Nearest* const nearest = &sums[cell].nearest[view * batch.evidence.owners() + query];
+    __builtin_prefetch(nearest + 8);  // The next queries': hardware cannot follow so many streams.
+    nearest_[species_of_record_[cells.a_record[cell]]].merge(*nearest);
   }
-  weigh_cells(batch.evidence, view * batch.evidence.owners() + query);
+  rank_species();
+  voters_.resize(ranked_.empty() ? 0 : species_.size());
+  total_ = 0;
+  for (std::size_t i = 0; i < voters_.size(); ++i) {
+    voters_[i] = {species_[i].row,
+                  nearest_[i].found() ? species_[i].prior.weight * weight_of(odds_of(nearest_[i].distance())) : 0};
+    total_ += voters_[i].weight;
+  }
+  // Most species are far behind, and what they add is lost in the rounding of the confidences.
+  constexpr double kNegligible = 1e-7;
+  keep_voters(voters_, [&](const Voter& voter) { return voter.weight >= kNegligible * total_; });
   sum_top_ranks();
   if (voters_.empty()) return;
   // The order of the voters decides a tie, so it starts where the query's hash says.
   std::rotate(voters_.begin(), voters_.begin() + batch.tie_seed(query) % voters_.size(), voters_.end());
 }
 
-void Posterior::weigh_cells(const Evidence& evidence, std::size_t place) {
-  const std::span<const CellSums> cells = evidence.sums();
-  sums_.resize(cells.size());
-  std::int64_t scale = INT64_MAX;
-  for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-    const WeightSum* const sum = &cells[cell].weights[place];
-    __builtin_prefetch(sum + 8);  // The next queries': hardware cannot follow so many streams.
-    sums_[cell] = *sum;
-    scale = std::min(scale, sum->scale());
+void Posterior::rank_species() {
+  ranked_.clear();
+  neighbours_.clear();
+  holders_.clear();
+  Nearest last;
+  for (std::uint32_t species = 0; species < nearest_.size(); ++species) {
+    if (!(nearest_[species] < last)) continue;
+    if (ranked_.size() < kFeatureNeighbours) ranked_.emplace_back();
+    auto place = ranked_.end() - 1;
+    for (; place != ranked_.begin() && nearest_[species] < place[-1].nearest; --place) *place = place[-1];
+    *place = {nearest_[species], species};
+    if (ranked_.size() == kFeatureNeighbours) last = ranked_.back().nearest;
   }
-  voters_.resize(cells.size());
-  double total = 0;
-  for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-    voters_[cell] = {cell_priors_[cell].row, cell_priors_[cell].weight * sums_[cell].value_at(scale)};
-    total += voters_[cell].weight;
+  for (const auto& [nearest, species] : ranked_)
+    neighbours_.push_back({static_cast<float>(nearest.distance()), species_[species].row});
+
+  // A species holds a query that it explains nearly as well as the best does: in a short read, to the last base.
+  constexpr float kLeastAligned = 0.5;
+  constexpr double kLeastOdds = -1;
+  if (ranked_.empty() || ranked_[0].nearest.likeness().aligned < kLeastAligned) return;
+  for (std::size_t i = 0; i < species_.size(); ++i) {
+    if (odds_of(nearest_[i].distance()) >= kLeastOdds && !species_[i].prior.is_anonymous)
+      holders_.push_back(species_[i].row);
   }
-  total_ = total;
-  // Most references are far behind, and what they add is lost in the rounding of the confidences.
-  constexpr double kNegligible = 1e-7;
-  keep_voters(voters_, [&](const Voter& voter) { return total > 0 && voter.weight >= kNegligible * total; });
+}
+
+double Posterior::share_of_holders(std::size_t column, labels::TaxonId call) const {
+  double agreeing = 0;
+  double others = 0;
+  for (const labels::TaxonId* row : holders_) {
+    if (row[column] != labels::kNone) ++(row[column] == call ? agreeing : others);
+  }
+  return others == 0 ? 1 : agreeing / (agreeing + others);
+}
+
+void Posterior::describe(std::size_t column, labels::TaxonId call, Features& features) const {
+  const auto called =
+      std::ranges::find_if(ranked_, [&](const Ranked& each) { return species_[each.species].row[column] == call; });
+  const double distance = (called == ranked_.end() ? ranked_.back() : *called).nearest.distance();
+  const Likeness likeness = called == ranked_.end() ? Likeness{} : called->nearest.likeness();
+  const double context_distance = distance / std::max(1 - likeness.copied, 0.01F);
+  // Beyond these odds a host is as good as ruled out, or in.
+  const auto bounded = [](double odds) { return static_cast<float>(std::clamp(odds, -12.0, 12.0)); };
+  features[kCopyOdds] = static_cast<float>(std::log2(1 + likeness.copied * scale_));
+  features[kContextOdds] = static_cast<float>((1 - context_distance) * scale_);
+  features[kAligned] = likeness.aligned;
+  // What does not align is taken to differ as much as a copy that is just too far to be found.
+  static const float kUnaligned = tune("UNAL", 0.25);
+  static const float kErrorsPerGap = tune("EPG", 0.7);
+  const auto overall = [&](float rate, float unaligned) {
+    return std::sqrt(likeness.aligned * rate + (1 - likeness.aligned) * unaligned);
+  };
+  const bool aligns = likeness.aligned > 0;
+  features[kDivergence] = overall(std::max(0.0F, likeness.substitutions - kErrorsPerGap * likeness.gaps), kUnaligned);
+  features[kPhasedDivergence] = std::sqrt(aligns ? likeness.phased : kUnaligned / 2);
+  features[kNoise] = std::sqrt(likeness.gaps);
+  double foreign = INFINITY;
+  double kin = INFINITY;
+  for (std::size_t host = 0; host < kHosts.size(); ++host) {
+    double& nearest = (host_kin_[call] >> host & 1) != 0 ? kin : foreign;
+    nearest = std::min(nearest, host_distances_[host]);
+  }
+  features[kHostOdds] = bounded(odds_of(foreign) - std::log2(total_));
+  features[kHostContextOdds] = bounded((context_distance - foreign) * scale_);
+  features[kKinHostOdds] = bounded(odds_of(kin) - std::log2(total_));
 }
 
 void Posterior::sum_top_ranks() {

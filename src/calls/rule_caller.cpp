@@ -18,15 +18,16 @@ void keep_nearest(std::vector<Hit>& hits, std::size_t k) {
 }  // namespace
 
 RuleCaller::RuleCaller(const database::Catalogue& catalogue, Policy policy)
-    : catalogue_(catalogue), policy_(std::move(policy)), election_(catalogue.labels), feature_reader_(catalogue) {
+    : catalogue_(catalogue),
+      policy_(std::move(policy)),
+      grouping_(policy_.rule == Rule::kPosterior ? std::optional(Grouping::by_species(catalogue)) : std::nullopt),
+      election_(catalogue.labels),
+      feature_reader_(catalogue, grouping_ ? &*grouping_ : nullptr) {
+  if (grouping_) posterior_.emplace(catalogue, *grouping_);
   const bool balanced = catalogue.sampling.mode == database::Mode::kBalanced;
   if (policy_.group_by.empty()) policy_.group_by = balanced ? catalogue.sampling.rank : kByGenome;
   if (policy_.group_by != kByGenome) (void)catalogue.labels.require_column(policy_.group_by, "--group-by");
-  if (policy_.rule == Rule::kAverage) grouping_.emplace(catalogue, policy_.group_by);
-  if (policy_.rule == Rule::kPosterior) {
-    grouping_.emplace(catalogue, "");
-    posterior_.emplace(catalogue);
-  }
+  if (policy_.rule == Rule::kAverage) grouping_ = Grouping::by_column(catalogue, policy_.group_by);
   const std::size_t depth = catalogue.labels.lineage_depth;
   if (const auto column = catalogue.class_column(); balanced && !policy_.all_ranks && column && *column < depth) {
     unsupported_columns_ = {*column + 1, depth};
@@ -54,9 +55,13 @@ std::vector<std::uint32_t> RuleCaller::nest_in(const database::Catalogue& larger
 }
 
 const Grouping* RuleCaller::ask_for(EvidenceSpec& evidence_spec) const {
-  evidence_spec.k = std::max({evidence_spec.k, policy_.k, catalogue_.labels.from_ids ? 1 : kFeatureNeighbours});
+  evidence_spec.k =
+      std::max({evidence_spec.k, policy_.k, catalogue_.labels.from_ids || posterior_ ? 1 : kFeatureNeighbours});
   evidence_spec.means |= policy_.rule == Rule::kAverage;
-  evidence_spec.weights |= policy_.rule == Rule::kPosterior;
+  if (posterior_) {
+    evidence_spec.nearest = true;
+    evidence_spec.outputs = kHosts.size();
+  }
   return grouping_ ? &*grouping_ : nullptr;
 }
 
@@ -64,6 +69,7 @@ const Verdict& RuleCaller::call(const Batch& batch, std::size_t query, std::size
   sort_hits(batch, query, view);
   verdict_.distance = verdict_.hits.empty() ? NAN : verdict_.hits[0].distance;
   verdict_.calls.assign(catalogue_.labels.columns.size(), labels::kNone);
+  verdict_.most_confidences.assign(verdict_.calls.size(), 1);
   rule_margins_.assign(verdict_.calls.size(), 0);
   if (policy_.rule == Rule::kAverage) {
     call_by_average(batch, query, view, cells);
@@ -78,6 +84,7 @@ const Verdict& RuleCaller::call(const Batch& batch, std::size_t query, std::size
     if (verdict_.calls[column] == labels::kNone) continue;
     verdict_.features[column] = feature_reader_.read(column, verdict_.calls[column]);
     verdict_.features[column][kRuleMargin] = static_cast<float>(rule_margins_[column]);
+    if (posterior_) posterior_->describe(column, verdict_.calls[column], verdict_.features[column]);
   }
   return verdict_;
 }
@@ -85,7 +92,7 @@ const Verdict& RuleCaller::call(const Batch& batch, std::size_t query, std::size
 void RuleCaller::sort_hits(const Batch& batch, std::size_t query, std::size_t view) {
   verdict_.hits.clear();
   voting_hits_.clear();
-  feature_reader_.start_query(batch.queries()[query].mates);
+  feature_reader_.start_query(batch.queries()[query].mates, batch.queries()[query].evidence_length());
   const auto take = [&](std::vector<Hit>& hits, std::size_t count) {
     hits.insert(hits.end(), piece_hits_.begin(), piece_hits_.begin() + std::min(count, piece_hits_.size()));
   };
@@ -101,7 +108,7 @@ void RuleCaller::sort_hits(const Batch& batch, std::size_t query, std::size_t vi
     take(verdict_.hits, policy_.k);
     if (batch.pieces()[piece].weight == 0) continue;
     take(voting_hits_, policy_.rule == Rule::kVote ? policy_.k : 1);
-    feature_reader_.add_piece(piece_hits_);
+    if (!posterior_) feature_reader_.add_piece(piece_hits_);
   }
   if (pieces.size() < 2) return;
   keep_nearest(verdict_.hits, policy_.k);

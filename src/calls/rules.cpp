@@ -5,6 +5,11 @@
 #include "ncdseq/calls/rule_caller.hpp"
 
 namespace ncdseq::calls {
+namespace {
+
+constexpr double kUnderEven = 0.49;
+
+}  // namespace
 
 void RuleCaller::call_by_votes() {
   voters_.clear();
@@ -47,20 +52,25 @@ void RuleCaller::call_by_average(const Batch& batch, std::size_t query, std::siz
 double RuleCaller::confidence_ceiling(std::uint64_t length) const {
   constexpr double kNoCopyDistance = 0.9;  // Copies of one gene tie too, but far nearer.
   if (verdict_.distance > kNoCopyDistance && (feature_reader_.all_tie() || feature_reader_.is_simple())) return 0;
-  // Of N references, one saves about log2(N) bits on random bases by luck. A call that does no better is not believed.
+  // Of N species, one saves about log2(N) bits on random bases by luck. A call that does no better is not believed.
   constexpr double kSpareBits = 2;
-  constexpr double kUnderEven = 0.49;
   const double saved_bits = 2 * static_cast<double>(length) * (1 - verdict_.distance);
-  return saved_bits < std::log2(static_cast<double>(catalogue_.reference_count())) + kSpareBits ? kUnderEven : 1;
+  return saved_bits < std::log2(static_cast<double>(grouping_->identities.size())) + kSpareBits ? kUnderEven : 1;
 }
 
 void RuleCaller::call_by_posterior(const Batch& batch, std::size_t query, std::size_t view, const Cells& cells) {
   Posterior& posterior = *posterior_;
   posterior.weigh(batch, query, view, cells);
   posterior.top_shares(verdict_.top_shares);
-  verdict_.most_confidence = confidence_ceiling(batch.queries()[query].length());
   if (posterior.voters().empty()) return;
   election_.decide(posterior.voters(), verdict_.calls, rule_margins_, posterior.top_class());
+  feature_reader_.add_piece(posterior.neighbours());
+  const double ceiling = confidence_ceiling(batch.queries()[query].evidence_length());
+  for (std::size_t column = 0; column < verdict_.calls.size(); ++column) {
+    // Shared sequence stops at the common ancestor.
+    const double share = posterior.share_of_holders(column, verdict_.calls[column]);
+    verdict_.most_confidences[column] = share < 1 ? std::min({ceiling, share, kUnderEven}) : ceiling;
+  }
   constexpr double kLeastShare = 1e-6;
   for (double& share : rule_margins_)
     share = std::log((std::max(share, 0.0) + kLeastShare) / (1 - share + kLeastShare));

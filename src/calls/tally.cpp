@@ -1,14 +1,32 @@
 #include "ncdseq/calls/tally.hpp"
 
-namespace ncdseq::calls {
+#include <array>
 
-const std::array<std::uint32_t, WeightSum::kStepsPerBit> WeightSum::kMantissas = [] {
-  std::array<std::uint32_t, kStepsPerBit> table{};
-  for (int step = 0; step < kStepsPerBit; ++step) {
-    table[step] = static_cast<std::uint32_t>(std::lround(std::exp2(10 - static_cast<double>(step) / kStepsPerBit)))
-                  << 15;
+namespace ncdseq::calls {
+namespace {
+
+// Each share takes a byte, by its square root: the small ones matter most. A missing likeness reads as all 0.
+constexpr std::array kShares{&Likeness::copied, &Likeness::aligned, &Likeness::substitutions, &Likeness::gaps,
+                             &Likeness::phased};
+constexpr int kMostInByte = 255;
+
+}  // namespace
+
+void Nearest::offer(double distance, const Likeness& likeness) {
+  std::uint64_t bytes = 0;
+  for (const auto share : kShares)
+    bytes = bytes << 8 | std::lrint(kMostInByte * std::sqrt(std::min(likeness.*share, 1.0F)));
+  key_ = std::min(key_, key_of(distance) | (kNoLikeness - bytes));
+}
+
+Likeness Nearest::likeness() const {
+  Likeness likeness;
+  int shift = kLikenessBits;
+  for (const auto share : kShares) {
+    const float root = static_cast<float>(~key_ >> (shift -= 8) & kMostInByte) / kMostInByte;
+    likeness.*share = root * root;
   }
-  return table;
-}();
+  return likeness;
+}
 
 }  // namespace ncdseq::calls

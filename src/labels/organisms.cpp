@@ -60,6 +60,10 @@ std::optional<Binomial> binomial_in(std::string_view name) {
   return Binomial{name.substr(0, space), species};
 }
 
+bool is_anonymous(std::string_view name) {
+  return has_word(name, "uncultured") || has_word(name, "unidentified") || has_word(name, "metagenome");
+}
+
 bool is_organism(std::string_view name) { return is_nameless_organism(name) || binomial_in(name); }
 
 std::string_view species_within(std::string_view genus, std::string_view organism) {

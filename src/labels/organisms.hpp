@@ -18,6 +18,9 @@ std::optional<Binomial> binomial_in(std::string_view name);
 /// "Zea mays" or "uncultured bacterium", which cannot be a higher taxon.
 bool is_organism(std::string_view name);
 
+/// "uncultured bacterium" or "soil metagenome": not one organism's name.
+bool is_anonymous(std::string_view name);
+
 /// The organism's species if it belongs to `genus`, which may join several: "Escherichia-Shigella". Otherwise empty.
 std::string_view species_within(std::string_view genus, std::string_view organism);
 

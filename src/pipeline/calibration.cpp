@@ -13,23 +13,21 @@ using calls::Rule;
 using engines::Engine;
 using Trials = std::vector<std::vector<calls::Trial>>;  // By label column.
 
-/// Raise the number whenever probes, views, features or models change, so that those in older files are passed over.
-std::string name_for(const Policy& policy, bool both_strands, QueryClass query_class) {
-  return fmt::format(
-      "{}{}{}{}_{}_{}x{}_1", calls::name_of(policy.rule), policy.rule == Rule::kVote ? std::to_string(policy.k) : "",
-      policy.rule == Rule::kAverage ? "_by_" + policy.group_by : "", policy.all_ranks ? "_all_ranks" : "",
-      both_strands ? "both" : "forward", query_class.pieces, query_class.length);
-}
-
-std::string name_for(const Engine& engine, const Policy& policy, QueryClass query_class) {
-  return name_for(policy, engine.options().both_strands, query_class);
+std::string name_for(const Engine& engine, const Policy& policy, QueryClass query_class, bool is_forward_copy = false) {
+  const bool both_strands = engine.options().both_strands && !is_forward_copy;
+  return fmt::format("{}{}{}{}_{}_{}x{}_{}", calls::name_of(policy.rule),
+                     policy.rule == Rule::kVote ? std::to_string(policy.k) : "",
+                     policy.rule == Rule::kAverage ? "_by_" + policy.group_by : "",
+                     policy.all_ranks ? "_all_ranks" : "", both_strands ? "both" : "forward", query_class.pieces,
+                     query_class.length, engine.probe_counts(query_class).revision);
 }
 
 /// Earlier releases kept the trials of single reads or genes under the nearest rule.
 const Trials* kept_trials(const Engine& engine, const Policy& policy, QueryClass query_class) {
   const auto& kept = engine.database().trials;
   const auto found = kept.find(engine.options().both_strands ? "nearest_both_1" : "nearest_forward_1");
-  const bool serves = policy.rule == Rule::kNearest && !policy.all_ranks && query_class.pieces == 1;
+  const bool serves = policy.rule == Rule::kNearest && !policy.all_ranks && query_class.pieces == 1 &&
+                      engine.probe_counts(query_class).revision == 1;
   return serves && found != kept.end() ? &found->second : nullptr;
 }
 
@@ -63,16 +61,12 @@ class Examiner {
     const std::size_t views = probes_.view_keys().size();
     for (std::size_t cell = 0; cell < guesses.calls.size();) {
       const Probe& probe = probes_.probes()[examined_++];
-      const auto truth = labels_.row(probe.label_row);
       for (std::size_t verdict = 0; verdict < copies_ * views * policies_; ++verdict) {
         const std::size_t view = verdict / policies_ % views;
-        const auto weight = static_cast<float>(probe.decoy ? ProbeSet::kDecoyWeight : probes_.view_weights()[view]);
         Trials& trials = trials_[verdict / policies_ / views * policies_ + verdict % policies_];
-        for (std::size_t column = 0; column < truth.size(); ++column, ++cell) {
-          const labels::TaxonId call = guesses.calls[cell];
-          if (call == labels::kNone || truth[column] == labels::kNone || (probe.decoy && view > 0)) continue;
-          trials[column].push_back(
-              {guesses.features[cell], weight, !probe.decoy && call == truth[column] ? 1.0F : 0.0F});
+        for (std::size_t column = 0; column < labels_.columns.size(); ++column, ++cell) {
+          if (const auto trial = probes_.trial_of(probe, view, guesses.calls[cell], guesses.features[cell]))
+            trials[column].push_back(*trial);
         }
       }
     }
@@ -115,7 +109,7 @@ void learn(const std::shared_ptr<Engine>& engine, const std::vector<Policy>& pol
         [&](std::string_view conclusion) { examiner.add(unpacked<Guesses>(conclusion)); });
   for (std::size_t copy = 0; copy < copies; ++copy) {
     for (std::size_t i = 0; i < policies.size(); ++i) {
-      const std::string learnt = name_for(policies[i], engine->options().both_strands && copy == 0, query_class);
+      const std::string learnt = name_for(*engine, policies[i], query_class, copy > 0);
       engine->database().calibrations[learnt] = fit(*engine, probes, examiner.trials(copy, i));
     }
   }

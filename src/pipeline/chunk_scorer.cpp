@@ -73,6 +73,12 @@ class OpenBatch final : public runtime::OpenChunk {
 
 }  // namespace
 
+void distil(const engines::Engine& engine, calls::Query& query) {
+  if (query.read_lengths != calls::MateLengths{}) return;
+  query.read_lengths = calls::lengths_of(query);
+  query.evidence_lengths = engine.distil(query.mates);
+}
+
 std::optional<calls::QueryClass> class_of(const engines::Engine& engine, calls::MateLengths mates) {
   return engine.catalogue().labels.from_ids ? std::nullopt : engine.class_of(mates);
 }
@@ -105,6 +111,7 @@ std::unique_ptr<runtime::OpenChunk> ChunkScorer::open(std::string_view descripti
       throw runtime::Deferral{pack(Obstacle{fault.what(), portion.extent.lane})};
     }
   }
+  for (calls::Query& query : queries) distil(engine(), query);
   if (job_.product == Product::kRows) require_calibrations(queries);
   return std::make_unique<OpenBatch>(*this, std::move(queries), std::move(extents));
 }
@@ -112,7 +119,7 @@ std::unique_ptr<runtime::OpenChunk> ChunkScorer::open(std::string_view descripti
 void ChunkScorer::require_calibrations(const std::vector<calls::Query>& queries) const {
   std::set<calls::QueryClass> missing;
   for (const calls::Query& query : queries) {
-    const auto query_class = class_of(engine(), calls::lengths_of(query));
+    const auto query_class = class_of(engine(), query.evidence_lengths);
     const auto lacks = [&](const CallSpec& call) { return !call.calibrations.contains(*query_class); };
     if (query_class && std::ranges::any_of(job_.calls, lacks)) missing.insert(*query_class);
   }
@@ -120,6 +127,7 @@ void ChunkScorer::require_calibrations(const std::vector<calls::Query>& queries)
 }
 
 Bytes ChunkScorer::score_at_once(std::vector<calls::Query> queries) {
+  for (calls::Query& query : queries) distil(engine(), query);
   OpenBatch chunk(*this, std::move(queries), {});
   for (const runtime::Strip& strip : runtime::cut_strips(engine(), chunk.row_lengths(), INFINITY, 0))
     chunk.score({strip.rows, engine().columns()}, 0)();

@@ -51,6 +51,9 @@ struct Obstacle {
 /// The first is the one that is scored.
 using Engines = std::vector<std::shared_ptr<engines::Engine>>;
 
+/// Has the engine distil the query, unless it has.
+void distil(const engines::Engine& engine, calls::Query& query);
+
 /// The class in which a query is calibrated, unless nothing is: references without labels give no confidence.
 std::optional<calls::QueryClass> class_of(const engines::Engine& engine, calls::MateLengths mates);
 

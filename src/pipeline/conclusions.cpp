@@ -29,7 +29,7 @@ calls::Rows rows_of(const calls::Batch& batch, const ChunkScorer& work, std::siz
     append(rows.top_shares, verdict.top_shares);
     append(rows.embeddings, verdict.embedding);
     append(rows.confidences, verdict.confidences);
-    if (const auto query_class = class_of(work.engine(), calls::lengths_of(query)))
+    if (const auto query_class = class_of(work.engine(), query.evidence_lengths))
       work.job().calls[call].calibrations.at(*query_class).add_confidences(verdict, lineage_depth, rows.confidences);
     rows.confidences.resize(rows.calls.size(), NAN);
   }
@@ -43,11 +43,9 @@ Guesses guesses_of(const calls::Batch& batch, const ChunkScorer& work, Callers c
       for (const auto& caller : callers) {
         const calls::Verdict& verdict = caller->call(batch, query, view, work.evidence_spec().cells);
         // A call whose confidence is 0 by rule has nothing to teach.
-        if (!with_features || verdict.most_confidence > 0) {
-          guesses.calls.insert(guesses.calls.end(), verdict.calls.begin(), verdict.calls.end());
-        } else {
-          guesses.calls.insert(guesses.calls.end(), verdict.calls.size(), labels::kNone);
-        }
+        for (std::size_t column = 0; column < verdict.calls.size(); ++column)
+          guesses.calls.push_back(with_features && verdict.most_confidences[column] == 0 ? labels::kNone
+                                                                                         : verdict.calls[column]);
         if (with_features)
           guesses.features.insert(guesses.features.end(), verdict.features.begin(), verdict.features.end());
       }

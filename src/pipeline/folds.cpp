@@ -22,7 +22,8 @@ std::vector<Unit> make_units(const database::Catalogue& catalogue, const Folding
   const labels::Labels& labels = catalogue.labels;
   const bool holds_out = !folding.hold_out.empty();
   if (holds_out && folding.hold_out != calls::kByGenome) (void)labels.require_column(folding.hold_out, "--hold-out");
-  const calls::Grouping groups(catalogue, folding.hold_out);
+  const auto groups =
+      calls::Grouping::by_column(catalogue, holds_out ? folding.hold_out : std::string(calls::kByGenome));
   const std::size_t column =
       folding.stratify.empty() ? labels.columns.size() - 1 : labels.require_column(folding.stratify, "--stratify");
   std::map<std::pair<bool, std::uint64_t>, Unit> units;

@@ -64,7 +64,8 @@ std::vector<Answer> Classifier::classify(const std::vector<Sequence>& sequences)
   for (const auto& [id, bases, mate] : sequences) {
     calls::Query& query = queries.emplace_back(calls::Query{{id, {read_bases(id, bases)}}});
     if (!mate.empty()) query.mates.push_back(read_bases(id, mate));
-    if (const auto query_class = pipeline::class_of(work.engine(), calls::lengths_of(query)))
+    pipeline::distil(work.engine(), query);
+    if (const auto query_class = pipeline::class_of(work.engine(), query.evidence_lengths))
       classes.insert(*query_class);
   }
   pipeline::calibrate(work, classes, pipeline::on_this_thread());

@@ -5,6 +5,8 @@
 #include <map>
 #include <numeric>
 
+#include "ncdseq/calls/hosts.hpp"
+
 namespace ncdseq::pipeline {
 namespace {
 
@@ -12,19 +14,22 @@ using calls::QueryClass;
 using database::Catalogue;
 using database::Segment;
 
-constexpr double kMostSubstitutions = 0.06;
 constexpr std::uint64_t kLongestProbe = 20'000;
 
 // The assumed shares of real queries. Most are new at the genus level or below; a new phylum is rare.
-constexpr double kSameSequenceWeight = 0.2;
-constexpr double kSameGenusWeight = 0.25;
-constexpr double kNewGenusWeight = 0.45;
+const double kSameSequenceWeight = tune("W0", 0.2);
+const double kSameGenusWeight = tune("W1", 0.25);
+const double kNewGenusWeight = tune("W2", 0.45);
 constexpr std::array kNewTopRanksWeights{0.01, 0.04};
 constexpr double kNewLabelWeight = 0.25;
+// Of the one trial of a probe that is not of its own organism.
+constexpr float kDecoyWeight = 0.6;
+const float kSisterWeight = tune("WS", 0.61);
+const float kHostWeight = tune("WH", 1.5);
 
 class ProbeMaker {
  public:
-  ProbeMaker(const store::Database& database, QueryClass query_class);
+  ProbeMaker(const engines::Engine& engine, QueryClass query_class);
 
   /// Returns the probe and the segment that it comes from.
   std::pair<Probe, std::size_t> make(bool decoy);
@@ -40,23 +45,32 @@ class ProbeMaker {
     return choices[random_.below(choices.size())];
   }
 
+  const engines::Engine& engine_;
   const Catalogue& catalogue_;
   const database::PackedReferences references_;
   QueryClass class_;
+  double most_substitutions_;
   Random random_{1};
   std::map<std::size_t, std::vector<std::size_t>> segments_of_genome_;
   std::vector<std::vector<std::size_t>> genomes_of_stratum_;
 };
 
 // Genomes are drawn evenly from the top-level classes, since their numbers in a reference say little about a sample.
-ProbeMaker::ProbeMaker(const store::Database& database, QueryClass query_class)
-    : catalogue_(database.catalogue), references_(database.layout), class_(query_class) {
+// Among whole genomes, the strains of a species count as one.
+ProbeMaker::ProbeMaker(const engines::Engine& engine, QueryClass query_class)
+    : engine_(engine),
+      catalogue_(engine.catalogue()),
+      references_(engine.database().layout),
+      class_(query_class),
+      most_substitutions_(engine.probe_counts(query_class).most_substitutions) {
+  const calls::Grouping species = calls::Grouping::by_species(catalogue_);
   const bool genes = catalogue_.holds_genes();
   std::map<labels::TaxonId, std::vector<std::size_t>> strata;
   for (std::size_t place = 0; place < catalogue_.segments.size(); ++place) {
     const database::Record& record = catalogue_.records[catalogue_.segments[place].record];
-    const std::size_t genome =
-        genes ? catalogue_.segments[place].first_reference : hash_pair(record.genome, record.label_row);
+    std::size_t genome = hash_pair(record.genome, record.label_row);
+    if (catalogue_.joins_genomes) genome = species.of_record[catalogue_.segments[place].record];
+    if (genes) genome = catalogue_.segments[place].first_reference;
     auto& segments = segments_of_genome_[genome];
     const bool stratified = !genes && catalogue_.labels.lineage_depth > 0;
     if (segments.empty()) strata[stratified ? catalogue_.labels.row(record.label_row)[0] : 0].push_back(genome);
@@ -113,7 +127,7 @@ std::string ProbeMaker::decoy_of(std::string bases) {
 
 std::pair<Probe, std::size_t> ProbeMaker::make(bool decoy) {
   const std::size_t genome = any_of(any_of(genomes_of_stratum_));
-  const double substitutions = kMostSubstitutions * random_.unit() * random_.unit();
+  const double substitutions = most_substitutions_ * random_.unit() * random_.unit();
   Probe probe{{}, 0, decoy};
   std::size_t place = 0;
   for (std::uint32_t piece = 0; piece < class_.pieces; ++piece) {
@@ -121,7 +135,11 @@ std::pair<Probe, std::size_t> ProbeMaker::make(bool decoy) {
     Range source{segment.first_reference, segment.first_reference + 1};
     std::string bases = catalogue_.sampling.fragment_length > 0 ? cut_from_fragments(segment, genome, source)
                                                                 : cut_from_record(segment);
-    if (decoy) bases = decoy_of(std::move(bases));
+    if (decoy) {
+      bases = decoy_of(std::move(bases));
+    } else {
+      probe.origin = engine_.vary_probe(bases, random_);
+    }
     for (char& base : bases) {
       if (random_.unit() < substitutions) base = "ACGT"[random_.below(4)];
     }
@@ -145,11 +163,13 @@ std::vector<std::uint32_t> keys_by(const Catalogue& catalogue, std::optional<std
 
 }  // namespace
 
-ProbeSet::ProbeSet(const engines::Engine& engine, QueryClass query_class) {
+ProbeSet::ProbeSet(const engines::Engine& engine, QueryClass query_class)
+    : labels_(engine.catalogue().labels), species_column_(labels_.find_column("species")) {
   choose_views(engine.catalogue());
-  ProbeMaker maker(engine.database(), query_class);
-  for (auto [count, decoy_every] = engine.probe_counts(query_class); count > 0; --count) {
-    auto [probe, segment] = maker.make(count % decoy_every == 0);
+  ProbeMaker maker(engine, query_class);
+  const engines::ProbeCounts counts = engine.probe_counts(query_class);
+  for (std::size_t count = counts.probes; count > 0; --count) {
+    auto [probe, segment] = maker.make(count % counts.decoy_every == 0);
     for (const auto& keys : view_keys_) probe.query.view_keys.push_back(keys.empty() ? 0 : keys[segment]);
     probes_.push_back(std::move(probe));
   }
@@ -162,7 +182,8 @@ void ProbeSet::choose_views(const Catalogue& catalogue) {
     view_weights_.push_back(weight);
   };
   add({}, kSameSequenceWeight);  // The first view alone sees the probe's own source.
-  add({}, kSameGenusWeight);
+  const bool whole_genomes = catalogue.joins_genomes && !catalogue.holds_genes();
+  add(whole_genomes ? keys_by(catalogue, species_column_) : std::vector<std::uint32_t>(), kSameGenusWeight);
   add(keys_by(catalogue, labels.find_column("genus")), kNewGenusWeight);
   const auto top_ranks = catalogue.top_ranks();
   for (std::size_t i = 0; i < top_ranks.size(); ++i) add(keys_by(catalogue, top_ranks[i]), kNewTopRanksWeights[i]);
@@ -172,6 +193,21 @@ void ProbeSet::choose_views(const Catalogue& catalogue) {
   }
   const double total = std::reduce(view_weights_.begin(), view_weights_.end());
   for (double& weight : view_weights_) weight /= total;
+}
+
+std::optional<calls::Trial> ProbeSet::trial_of(const Probe& probe, std::size_t view, labels::TaxonId call,
+                                               const calls::Features& features) const {
+  if (call == labels::kNone || (view > 0 && !probe.is_own())) return std::nullopt;
+  const auto trial = [&](double weight, bool is_right) {
+    return calls::Trial{features, static_cast<float>(weight), is_right ? 1.0F : 0.0F};
+  };
+  if (probe.origin.host) return trial(kHostWeight, calls::kHosts[*probe.origin.host].belongs_to(labels_.name(call)));
+  const std::size_t column = labels_.taxa[call].column;
+  const labels::TaxonId truth = labels_.row(probe.label_row)[column];
+  if (truth == labels::kNone) return std::nullopt;
+  if (probe.decoy) return trial(kDecoyWeight, false);
+  if (probe.origin.is_sister) return trial(kSisterWeight, call == truth && column != species_column_);
+  return trial(view_weights_[view], call == truth);
 }
 
 std::vector<calls::Accuracy> ProbeSet::accuracies(const Catalogue& catalogue,
@@ -185,7 +221,7 @@ std::vector<calls::Accuracy> ProbeSet::accuracies(const Catalogue& catalogue,
     double right = 0;
     double total = 0;
     for (const calls::Trial& trial : trials[column]) {
-      if (trial.weight == kDecoyWeight) continue;
+      if (trial.weight == kDecoyWeight || trial.weight == kHostWeight) continue;
       const double weight = trial.weight * (trial.weight == static_cast<float>(view_weights_[0]) ? held_share : 1);
       right += weight * trial.right;
       total += weight;
@@ -195,7 +231,7 @@ std::vector<calls::Accuracy> ProbeSet::accuracies(const Catalogue& catalogue,
     double commonest = 0;
     for (const Probe& probe : probes_) {
       const labels::TaxonId truth = catalogue.labels.row(probe.label_row)[column];
-      if (probe.decoy || truth == labels::kNone) continue;
+      if (!probe.is_own() || truth == labels::kNone) continue;
       ++labelled;
       commonest = std::max(commonest, ++counts[truth]);
     }

@@ -9,6 +9,10 @@ struct Probe {
   calls::Query query;
   std::uint32_t label_row = 0;
   bool decoy = false;  ///< Shuffled or random bases, or a simple repeat: no call is right.
+  engines::ProbeOrigin origin{};
+
+  /// Whether it is of the organism that it was cut from, and so serves in every view.
+  [[nodiscard]] bool is_own() const { return !decoy && !origin.is_sister && !origin.host; }
 };
 
 /// Probes of one class, and the views that stand for the ways in which a real query may be new.
@@ -19,24 +23,24 @@ class ProbeSet {
 
   [[nodiscard]] const std::vector<Probe>& probes() const { return probes_; }
   [[nodiscard]] const std::vector<std::vector<std::uint32_t>>& view_keys() const { return view_keys_; }
-  /// How often each view's case is assumed to arise; they add up to 1.
-  [[nodiscard]] const std::vector<double>& view_weights() const { return view_weights_; }
+  /// What a call of a probe teaches, if anything.
+  [[nodiscard]] std::optional<calls::Trial> trial_of(const Probe& probe, std::size_t view, labels::TaxonId call,
+                                                     const calls::Features& features) const;
 
   /// From the trials of these probes, by label column.
   [[nodiscard]] std::vector<calls::Accuracy> accuracies(const database::Catalogue& catalogue,
                                                         std::span<const std::vector<calls::Trial>> trials) const;
-
-  /// Of a decoy's one trial.
-  static constexpr float kDecoyWeight = 0.6;
 
   static runtime::Workload expected_load(const engines::Engine& engine, calls::QueryClass query_class);
 
  private:
   void choose_views(const database::Catalogue& catalogue);
 
+  const labels::Labels& labels_;
+  std::optional<std::size_t> species_column_;
   std::vector<Probe> probes_;
   std::vector<std::vector<std::uint32_t>> view_keys_;
-  std::vector<double> view_weights_;
+  std::vector<double> view_weights_;  // How often each view's case is assumed to arise; they add up to 1.
 };
 
 }  // namespace ncdseq::pipeline

@@ -14,8 +14,6 @@
 namespace ncdseq::pipeline {
 namespace {
 
-constexpr std::string_view kBases = "ACGT";
-
 /// FASTQ if the file's name says so, and otherwise FASTA.
 class SequenceOutput {
  public:
@@ -35,25 +33,6 @@ class SequenceOutput {
   bool fastq_;
   char quality_;
 };
-
-/// Jumps from one error to the next, since most bases have none.
-std::string with_errors(std::string_view bases, const SimulateOptions& options, Random& random) {
-  const double rate = options.substitution_rate + options.indel_rate;
-  std::string read;
-  while (rate > 0) {
-    const double clean = std::log(1 - random.unit()) / std::log1p(-rate);
-    if (clean >= static_cast<double>(bases.size())) break;
-    const auto place = static_cast<std::size_t>(clean);
-    read += bases.substr(0, place);
-    if (random.unit() * rate < options.substitution_rate) {
-      read += kBases[(kBases.find(bases[place]) + 1 + random.below(3)) % 4];
-    } else if (random.below(2) == 0) {
-      read += {kBases[random.below(4)], bases[place]};
-    }
-    bases.remove_prefix(place + 1);
-  }
-  return read += bases;
-}
 
 /// A piece of a genome, as the sequencer is given it.
 struct Molecule {
@@ -122,7 +101,8 @@ void simulate(const SimulateOptions& options) {
     const Molecule molecule = draw_molecule(genome, options, random);
     const std::string id = fmt::format("q{}", ++number);
     const auto write_read = [&](SequenceOutput& out, std::string_view suffix, std::string_view bases) {
-      out.write(fmt::format("{}{} {}", id, suffix, molecule.origin), with_errors(bases, options, random));
+      out.write(fmt::format("{}{} {}", id, suffix, molecule.origin),
+                sequence::with_errors(bases, options.substitution_rate, options.indel_rate, random));
     };
     if (options.insert == 0) {
       write_read(reads, "", molecule.bases);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "ncdseq/support/hash.hpp"
 #include "sequence/all_bytes.hpp"
@@ -42,6 +43,26 @@ std::uint64_t strand_neutral_hash(std::string_view bases) {
   if (bases.size() > other.size()) return hash_bytes(bases) + hash_bytes(reverse_complement(bases));
   write_reverse_complement(bases, other.data());
   return hash_bytes(bases) + hash_bytes({other.data(), bases.size()});
+}
+
+// Jumps from one error to the next, since most bases have none.
+std::string with_errors(std::string_view bases, double substitution_rate, double indel_rate, Random& random) {
+  constexpr std::string_view kBases = "ACGT";
+  const double rate = substitution_rate + indel_rate;
+  std::string read;
+  while (rate > 0) {
+    const double clean = std::log(1 - random.unit()) / std::log1p(-rate);
+    if (clean >= static_cast<double>(bases.size())) break;
+    const auto place = static_cast<std::size_t>(clean);
+    read += bases.substr(0, place);
+    if (random.unit() * rate < substitution_rate) {
+      read += kBases[(kBases.find(bases[place]) + 1 + random.below(3)) % 4];
+    } else if (random.below(2) == 0) {
+      read += {kBases[random.below(4)], bases[place]};
+    }
+    bases.remove_prefix(place + 1);
+  }
+  return read += bases;
 }
 
 }  // namespace ncdseq::sequence

@@ -110,7 +110,7 @@ void write_model(H5File& file, const std::vector<Range>& ranges, const std::vect
 }
 
 // A row is the label column and then a trial.
-constexpr std::size_t kTrialWidth = 1 + calls::kFeatureCount + 2;
+constexpr std::size_t kTrialWidth = 1 + calls::kNeighbourFeatureCount + 2;
 
 std::string checksum_of(std::string_view bytes) { return fmt::format("{:016x}", hash_bytes(bytes)); }
 
@@ -139,7 +139,7 @@ auto read_trials(const H5File& file, std::size_t columns) {
       auto& trial = kept[name][static_cast<std::size_t>(row[0])].emplace_back();
       trial.weight = row[1];
       trial.right = row[2];
-      std::copy_n(row + 3, trial.features.size(), trial.features.begin());
+      std::copy_n(row + 3, calls::kNeighbourFeatureCount, trial.features.begin());
     }
   }
   return kept;

@@ -8,18 +8,27 @@
 
 namespace ncdseq::calls {
 
+/// The lengths of a query's mates; the second is 0 for a single read.
+using MateLengths = std::array<std::uint32_t, 2>;
+
 /// A query as the grid takes it. Queries drawn from the references say what they must not see.
 struct Query : sequence::Query {
   std::vector<std::uint32_t> view_keys{};  ///< One per view; none means 0 in each.
   std::vector<Range> hidden{};             ///< For each mate, the references that only the first view sees, if any.
   NCDSEQ_FIELDS(id, mates, file, view_keys, hidden)
 
+  // Once an engine has distilled the mates:
+  MateLengths read_lengths{};
+  MateLengths evidence_lengths{};
+
   [[nodiscard]] std::uint64_t length() const;
+  [[nodiscard]] std::uint64_t evidence_length() const {
+    return std::uint64_t{evidence_lengths[0]} + evidence_lengths[1];
+  }
 };
 
-/// The lengths of a query's mates; the second is 0 for a single read.
-using MateLengths = std::array<std::uint32_t, 2>;
-MateLengths lengths_of(const sequence::Query& query);
+MateLengths lengths_of(std::span<const std::string> mates);
+inline MateLengths lengths_of(const sequence::Query& query) { return lengths_of(query.mates); }
 
 /// What an engine scores by itself: a query, a mate or a window. It is one row of the grid.
 struct Piece {

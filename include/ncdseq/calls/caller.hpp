@@ -38,7 +38,8 @@ struct Verdict {
   double distance = 0;    ///< Of the nearest reference, or the winning group's mean.
   std::vector<labels::TaxonId> calls;
   std::vector<Features> features;  ///< Of each call, where the references have labels.
-  double most_confidence = 1;      ///< Lower where the query may not come from any organism.
+  /// Of each call. Lower where the query may come from no organism, or from several.
+  std::vector<double> most_confidences;
   std::vector<float> top_shares;   ///< Under `posterior`, the share of the evidence that each top class has.
   std::vector<float> confidences;  ///< Only from a network. Other calls have theirs from calibration.
   std::vector<float> embedding;

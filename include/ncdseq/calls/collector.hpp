@@ -23,10 +23,9 @@ struct PieceText {
 /// The distances of some pieces to some references, at `[reference * pieces + piece]`.
 struct Scores {
   std::vector<double> distances;
-  std::vector<std::uint8_t> reversed;  ///< The reverse complement was nearer.
-  std::vector<double> forward;         ///< The forward strand's own, if they are kept.
-  std::vector<double>
-      weight_scales;  ///< Under a posterior, a reference at distance d weighs 2^(-d * the piece's scale).
+  std::vector<std::uint8_t> reversed;                        ///< The reverse complement was nearer.
+  std::vector<double> forward;                               ///< The forward strand's own, if they are kept.
+  std::vector<std::pair<std::size_t, Likeness>> likenesses;  ///< By place, where there are copies.
 };
 
 /// Folds the distances of one tile into its evidence, in which each piece owns its sums.

@@ -34,8 +34,8 @@ struct EvidenceSpec {
   std::vector<std::vector<std::uint32_t>> view_keys{{}};
   Cells cells{};  ///< That distances are summed in; none where no rule needs sums.
   bool means = false;
-  bool weights = false;
-  std::size_t outputs = 0;  ///< How many numbers an engine without distances sums for each query.
+  bool nearest = false;
+  std::size_t outputs = 0;  ///< How many further numbers each query has: a network's, or the hosts' distances.
 
   /// A segment with this key is hidden from every piece.
   static constexpr std::uint32_t kHiddenFromAll = UINT32_MAX;
@@ -64,7 +64,7 @@ class Evidence {
   [[nodiscard]] std::span<const CellSums> sums() const { return sums_; }
   [[nodiscard]] std::size_t owners() const { return owners_; }
 
-  /// An owner's sums of a network's outputs.
+  /// An owner's sums of the further numbers.
   [[nodiscard]] std::span<double> outputs(std::size_t owner) {
     return std::span(outputs_).subspan(owner * output_count_, output_count_);
   }
@@ -85,13 +85,13 @@ class Evidence {
   std::size_t owners_ = 0;
   std::vector<Hit> hits_;
   bool has_means_ = false;
-  bool has_weights_ = false;
+  bool has_nearest_ = false;
   std::vector<CellSums> sums_;
   std::size_t output_count_ = 0;
   std::vector<double> outputs_;
 
  public:
-  NCDSEQ_FIELDS(k_, views_, owners_, hits_, has_means_, has_weights_, sums_, output_count_, outputs_)
+  NCDSEQ_FIELDS(k_, views_, owners_, hits_, has_means_, has_nearest_, sums_, output_count_, outputs_)
 };
 
 }  // namespace ncdseq::calls

@@ -24,6 +24,17 @@ enum Feature : std::size_t {
   kBaseEntropy,   ///< Of the query's bases: so much of its nearness is owed to its GC content alone.
   kLabelShare,    ///< The logarithm of the share of the references with the called label.
   kLabelBreadth,  ///< The logarithm of the number of its genomes.
+  kNeighbourFeatureCount,
+  // The rest are the posterior's, and describe the nearest species with the called label. Odds are logarithms.
+  kCopyOdds = kNeighbourFeatureCount,  ///< What its copies are worth.
+  kContextOdds,                        ///< And its context model, over random bases.
+  kAligned,                            ///< The share of the query that aligns to it.
+  kDivergence,                         ///< The substitutions that its gaps do not show to be errors.
+  kPhasedDivergence,                   ///< Those that keep to one place in the codon.
+  kNoise,                              ///< Its gaps.
+  kHostOdds,                           ///< Of the hosts for which the call is wrong, against all references.
+  kHostContextOdds,                    ///< The same against its context model alone.
+  kKinHostOdds,                        ///< Of the hosts for which the call is right.
   kFeatureCount,
 };
 
@@ -32,28 +43,30 @@ using Features = std::array<float, kFeatureCount>;
 /// How many neighbours the features are read from, whatever k is.
 inline constexpr std::uint32_t kFeatureNeighbours = 16;
 
+struct Neighbour {
+  float distance;
+  const labels::TaxonId* row;
+};
+
 /// Reads the features of a query's calls from its pieces' neighbours.
 class FeatureReader {
  public:
-  explicit FeatureReader(const database::Catalogue& catalogue);
+  /// Labels are counted by reference and by genome, or else by the `groups`.
+  FeatureReader(const database::Catalogue& catalogue, const Grouping* groups);
 
-  void start_query(std::span<const std::string> mates);
-  /// `hits` come nearest first.
+  void start_query(std::span<const std::string> mates, std::uint64_t length);
+  /// They come nearest first.
   void add_piece(std::span<const Hit> hits);
+  void add_piece(std::span<const Neighbour> neighbours);
   /// Whether the query is mostly a short repeat.
   [[nodiscard]] bool is_simple() const { return is_simple_; }
   [[nodiscard]] bool all_tie() const {
     return neighbours_.size() > 1 && neighbours_.front().distance == neighbours_.back().distance;
   }
-  /// All but the rule's margin.
+  /// Those of the neighbours, but for the rule's margin.
   [[nodiscard]] Features read(std::size_t column, labels::TaxonId call) const;
 
  private:
-  struct Neighbour {
-    float distance;
-    const labels::TaxonId* row;
-  };
-
   const database::Catalogue& catalogue_;
   std::vector<std::uint32_t> label_rows_;  // Of each reference, unless they outnumber the segments.
   std::vector<float> label_shares_;

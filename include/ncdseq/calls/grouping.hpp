@@ -14,8 +14,9 @@ inline constexpr std::string_view kByGenome = "genome";
 struct Grouping {
   static constexpr std::uint32_t kNoGroup = UINT32_MAX;
 
-  /// With no `group_by`, a group is the references that agree in all of their labels.
-  Grouping(const database::Catalogue& catalogue, const std::string& group_by);
+  static Grouping by_column(const database::Catalogue& catalogue, const std::string& group_by);
+  /// The references that agree in all of their labels, but genomes of no known species stand alone.
+  static Grouping by_species(const database::Catalogue& catalogue);
 
   std::vector<std::uint32_t> of_record;
   std::vector<std::uint64_t> identities;  ///< For ties.

@@ -6,15 +6,21 @@
 
 #include "ncdseq/calls/batch.hpp"
 #include "ncdseq/calls/election.hpp"
-#include "ncdseq/calls/grouping.hpp"
+#include "ncdseq/calls/features.hpp"
+#include "ncdseq/calls/hosts.hpp"
+#include "ncdseq/calls/priors.hpp"
 
 namespace ncdseq::calls {
 
-/// Turns a query's sums of weights into voters, one for each cell that matters. See docs/dna-compressor.md.
+/// T for a query of this many known bases: a species weighs 2^(-bits / T), by its nearest reference.
+double temperature(std::uint64_t query_length);
+
+/// Turns a query's distances to the species into voters, and says how far they can be trusted. See
+/// docs/dna-compressor.md.
 class Posterior {
  public:
   /// The catalogue must outlive it.
-  explicit Posterior(const database::Catalogue& catalogue);
+  Posterior(const database::Catalogue& catalogue, const Grouping& species);
 
   /// The classes of the top rank, if they are few enough to keep a share for each.
   [[nodiscard]] const std::vector<labels::TaxonId>& top_classes() const { return top_classes_; }
@@ -23,22 +29,47 @@ class Posterior {
   void weigh(const Batch& batch, std::size_t query, std::size_t view, const Cells& cells);
 
   [[nodiscard]] std::span<const Voter> voters() const { return voters_; }
+  /// The nearest species, in order.
+  [[nodiscard]] std::span<const Neighbour> neighbours() const { return neighbours_; }
   /// The share of all weight that each of `top_classes` has.
   void top_shares(std::vector<float>& shares) const;
   /// The class that wins the top rank; none if there is no lineage.
   [[nodiscard]] labels::TaxonId top_class() const;
 
+  /// Fills the features that are the posterior's own.
+  void describe(std::size_t column, labels::TaxonId call, Features& features) const;
+  /// Under 1 if species with other labels hold the query's sequence too: the share of its holders that have this one.
+  [[nodiscard]] double share_of_holders(std::size_t column, labels::TaxonId call) const;
+
  private:
-  void weigh_cells(const Evidence& evidence, std::size_t place);
+  struct Species {
+    const labels::TaxonId* row;
+    Prior prior;
+  };
+  struct Ranked {
+    Nearest nearest;
+    std::uint32_t species;
+  };
+
+  void rank_species();
   void sum_top_ranks();
+  /// The logarithm of the weight of a distance, over the nearest's.
+  [[nodiscard]] double odds_of(double distance) const { return (ranked_[0].nearest.distance() - distance) * scale_; }
 
   const database::Catalogue& catalogue_;
   std::vector<std::size_t> top_ranks_;
-  std::vector<double> priors_;  // Of a reference, by its top class plus one.
   std::vector<labels::TaxonId> top_classes_;
   std::vector<labels::TaxonId> top_taxa_;  // Of the top two ranks.
-  std::vector<Voter> cell_priors_;
-  std::vector<WeightSum> sums_;
+  std::vector<std::uint32_t> species_of_record_;
+  std::vector<Species> species_;
+  std::vector<std::uint8_t> host_kin_;  // For each taxon, a bit for each host that belongs to it.
+
+  double scale_ = 0;              // From distances to odds.
+  std::vector<Nearest> nearest_;  // Of each species.
+  std::array<double, kHosts.size()> host_distances_{};
+  std::vector<Ranked> ranked_;
+  std::vector<Neighbour> neighbours_;
+  std::vector<const labels::TaxonId*> holders_;
   std::vector<Voter> voters_;
   double total_ = 0;
   std::vector<double> taxon_weights_;  // Of `top_taxa_`, at the taxon plus one.

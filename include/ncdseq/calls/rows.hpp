@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "ncdseq/calls/batch.hpp"
 #include "ncdseq/labels/labels.hpp"
-#include "ncdseq/sequence/query_reader.hpp"
 #include "ncdseq/support/bytes.hpp"
 #include "ncdseq/support/range.hpp"
 
@@ -46,10 +46,9 @@ struct Rows {
                 top_shares, embeddings)
 
   /// Starts a row with the query's id, lengths and file.
-  void add_query(const sequence::Query& query) {
+  void add_query(const Query& query) {
     ids.push_back(query.id);
-    for (std::size_t mate = 0; mate < 2; ++mate)
-      lengths.push_back(mate < query.mates.size() ? query.mates[mate].size() : 0);
+    lengths.insert(lengths.end(), query.read_lengths.begin(), query.read_lengths.end());
     files.push_back(query.file);
   }
 

@@ -52,6 +52,15 @@ struct MemoryNeeds {
 struct ProbeCounts {
   std::size_t probes = 0;
   std::size_t decoy_every = 0;
+  double most_substitutions = 0;  ///< For each base.
+  /// Raise it whenever probes, views, features or models change, so that older files' calibrations are passed over.
+  int revision = 1;
+};
+
+/// What a probe stands for, if not for the organism that it was cut from.
+struct ProbeOrigin {
+  bool is_sister = false;             ///< Another species of its genus.
+  std::optional<std::size_t> host{};  ///< Among `calls::kHosts`.
 };
 
 /// One thread's, which keeps its memory between tiles.
@@ -75,6 +84,8 @@ class Engine : public runtime::CostModel {
   [[nodiscard]] EngineSpec spec() const { return {database_->layout.path, database_->layout.digest, options_}; }
 
   // Classifying.
+  /// Takes out of a query what is no evidence. Returns how many bases each mate has that are.
+  virtual calls::MateLengths distil(std::vector<std::string>& mates) const { return calls::lengths_of(mates); }
   /// Appends the pieces of a query whose mates have these lengths. A probe may have many, for a long query's windows.
   virtual void cut(std::span<const std::uint32_t> mates, std::vector<calls::Piece>& pieces) const = 0;
   /// `thrift` is a place in `memory_needs`.
@@ -105,6 +116,8 @@ class Engine : public runtime::CostModel {
   /// Those that `build` calibrates.
   [[nodiscard]] virtual std::vector<calls::QueryClass> usual_classes() const { return {}; }
   [[nodiscard]] virtual ProbeCounts probe_counts(calls::QueryClass /*query_class*/) const { return {}; }
+  /// Changes a piece of a reference as real queries differ from one, beyond `most_substitutions`.
+  virtual ProbeOrigin vary_probe(std::string& /*bases*/, Random& /*random*/) const { return {}; }
   /// Whether the second half of an `EvidenceSpec`'s views takes the forward strand's own distances.
   [[nodiscard]] virtual bool keeps_forward() const { return false; }
 

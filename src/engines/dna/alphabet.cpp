@@ -12,48 +12,28 @@ constexpr auto kBaseOfLetter = [] {
   return bases;
 }();
 
-// A repeat is kRepeatBases bases that equal those one period earlier, but for two. Periods under 4 divide longer ones.
-constexpr std::size_t kRepeatBases = 20;
-constexpr std::size_t kShortestPeriod = 4;
-constexpr std::size_t kLongestPeriod = 12;
-constexpr std::size_t kBasesBetweenChecks = 4;
-
-bool ends_in_repeat(std::uint64_t recent_bases, std::size_t period) {
-  constexpr std::uint64_t kLowBits = 0x5555555555555555 >> (64 - 2 * kRepeatBases);
-  const std::uint64_t difference = recent_bases ^ (recent_bases >> (2 * period));
-  std::uint64_t mismatches = (difference | (difference >> 1)) & kLowBits;
-  mismatches &= mismatches - 1;
-  mismatches &= mismatches - 1;
-  return mismatches == 0;
-}
-
-void hide_simple_repeats(Bases& bases) {
-  std::uint64_t recent_bases = 0;
-  std::size_t known_bases = 0;
-  for (std::size_t end = 1; end <= bases.size(); ++end) {
-    const std::uint8_t base = bases[end - 1];
-    recent_bases = (recent_bases << 2) | (base & 3);
-    known_bases = base == kUnknownBase ? 0 : known_bases + 1;
-    if (end % kBasesBetweenChecks != 0 && end != bases.size()) continue;
-    for (std::size_t period = kShortestPeriod; period <= kLongestPeriod; ++period) {
-      if (ends_in_repeat(recent_bases, period) && known_bases >= kRepeatBases + period) {
-        std::fill_n(&bases[end - kRepeatBases - period], kRepeatBases + period, kUnknownBase);
-        break;
-      }
-    }
-  }
-}
-
 }  // namespace
 
-void encode_strands(std::string_view text, Strands& strands) {
-  auto& [forward, reverse] = strands;
-  forward.resize(text.size());
-  reverse.resize(text.size());
-  std::transform(text.begin(), text.end(), forward.begin(), [](unsigned char letter) { return kBaseOfLetter[letter]; });
-  hide_simple_repeats(forward);
-  std::transform(forward.rbegin(), forward.rend(), reverse.begin(),
+void encode_bases(std::string_view text, Bases& bases) {
+  bases.resize(text.size());
+  std::ranges::transform(text, bases.begin(), [](unsigned char letter) { return kBaseOfLetter[letter]; });
+}
+
+void write_other_strand(const Bases& bases, Bases& other) {
+  other.resize(bases.size());
+  std::transform(bases.rbegin(), bases.rend(), other.begin(),
                  [](std::uint8_t base) { return base == kUnknownBase ? base : 3 - base; });
+}
+
+void encode_strands(std::string_view text, Strands& strands) {
+  encode_bases(text, strands[0]);
+  write_other_strand(strands[0], strands[1]);
+}
+
+std::string letters_of(const Bases& bases) {
+  std::string text(bases.size(), 'N');
+  std::ranges::transform(bases, text.begin(), [](std::uint8_t base) { return "ACGTN"[base]; });
+  return text;
 }
 
 std::uint32_t known_bases(std::span<const std::uint8_t> bases) {

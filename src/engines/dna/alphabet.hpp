@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -75,12 +76,20 @@ inline constexpr std::int8_t kBlosum62[kAminoAcids][kAminoAcids] = {
     { 0,-3,-3,-3,-1,-2,-2,-3,-3, 3, 1,-2, 1,-1,-2,-2, 0,-3,-1, 4}};
 // clang-format on
 
+/// In bits, for a base of a copy: about the log-odds where nine in ten are the same.
+inline constexpr int kMatchScore = 2;
+inline constexpr int kMismatchScore = -3;
+
+/// 2^64 over the golden ratio: the high bits of a product with it are well mixed.
+inline constexpr std::uint64_t kHashMultiplier = 0x9e3779b97f4a7c15;
+
 /// A sequence, then its reverse complement.
 using Strands = std::array<Bases, 2>;
 
-/// Encodes `text`. Simple repeats become unknown bases: every reference would have a chance opinion on their unit,
-/// and the repeat would multiply it into certainty.
+void encode_bases(std::string_view text, Bases& bases);
+void write_other_strand(const Bases& bases, Bases& other);
 void encode_strands(std::string_view text, Strands& strands);
+std::string letters_of(const Bases& bases);
 
 std::uint32_t known_bases(std::span<const std::uint8_t> bases);
 

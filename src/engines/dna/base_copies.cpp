@@ -5,6 +5,7 @@
 //   itself, so its places are evenly spread, and it is as frequent at any GC content.
 // - An entry's spare bits hold more of the hash, so most strangers in a bucket are turned away unread.
 // - Look-ups miss the cache, so they are prefetched some seeds ahead, across queries.
+// - A reference gets a bounded number of alignments, from the rarest seeds first, so a repeat family costs little.
 
 #include "engines/dna/base_copies.hpp"
 
@@ -19,11 +20,6 @@ namespace ncdseq::engines::dna {
 namespace {
 
 constexpr int kSeedBases = 16;
-
-// In bits: about the log-odds of a copy with nine bases in ten the same.
-constexpr int kMatchScore = 2;
-constexpr int kMismatchScore = -3;
-constexpr int kMaxDrop = 20;
 
 /// A seed's hash picks its bucket with its high bits. The next ones are its tag, kept above the position in its entry.
 class SeedCoding {
@@ -88,57 +84,79 @@ void index_bases(std::span<const Strands> references, int threads, PartDraft& pa
   part.base_seeds = build_seed_table(coding.buckets(), references.size(), threads, seeds_of);
 }
 
-void BaseCopyFinder::extend_hit(const Part& part, const Strands& query, const Seed& seed, std::uint32_t source,
-                                std::vector<Copy>& copies) {
-  std::int32_t& reach = extended_.reach(2 * (source - seed.position) + seed.strand);
-  if (seed.position < reach) return;
-
-  const Bases& bases = query[seed.strand];
-  const auto length = static_cast<std::int32_t>(bases.size());
-  const auto step_at = [&](std::int64_t offset) {
-    const std::int64_t from = source + offset;
-    const int base = (part.packed_bases[from >> 2] >> (2 * (from & 3))) & 3;
-    const int matches = bases[seed.position + offset] == base ? 1 : 0;
-    return step_of(kMismatchScore) + (kMatchScore - kMismatchScore) * kStepsPerScore * matches;
-  };
-  const std::uint32_t reference = run_holding(part.base_starts, source);
-  const std::int64_t bases_before = source - part.base_starts[reference];
-  const std::int64_t room_after =
-      std::min<std::int64_t>(length - seed.position, part.lengths[reference] - bases_before);
-  const std::int64_t room_before = std::min<std::int64_t>(seed.position, bases_before);
-  constexpr std::int32_t kEnd = step_of(-kMaxDrop);
-  const Extension right = extend(kMaxDrop, [&](std::int64_t step) { return step < room_after ? step_at(step) : kEnd; });
-  if (right.score < kSeedBases * kMatchScore) return;  // Only the hashes were alike.
-  const Extension left =
-      extend(kMaxDrop, [&](std::int64_t step) { return step < room_before ? step_at(-1 - step) : kEnd; });
-  reach = seed.position + right.length;
-  const std::int32_t begin = seed.strand == 0 ? seed.position - left.length : length - reach;
-  copies.push_back({.reference = reference,
-                    .begin = begin,
-                    .end = begin + left.length + right.length,
-                    .saving = (left.score + right.score) * kUnitsPerBit,
-                    .diagonal = std::int64_t{source} - seed.position,
-                    .translated = false,
-                    .reversed = seed.strand != 0});
-}
-
 void BaseCopyFinder::prepare(std::span<const Strands> queries) {
   queries_ = queries;
   seeds_.clear();
   seed_starts_.assign(1, 0);
   for (const Strands& query : queries) {
-    for (const std::uint32_t strand : {0, 1}) {
-      for_each_seed(query[strand], [&](std::uint32_t position, std::uint64_t hash) {
-        seeds_.push_back({hash, static_cast<std::int32_t>(position), strand});
+    for (const Bases& strand : query) {
+      for_each_seed(strand, [&](std::uint32_t position, std::uint64_t hash) {
+        seeds_.push_back({hash, static_cast<std::int32_t>(position)});
       });
+      seed_starts_.push_back(seeds_.size());
     }
-    seed_starts_.push_back(seeds_.size());
   }
 }
 
-void BaseCopyFinder::find(const Part& part, std::size_t query, std::vector<Copy>& copies) {
+void BaseCopyFinder::load(const Part& part) {
+  references_.assign(part.base_starts);
+  last_covered_.resize(part.lengths.size());
+}
+
+void BaseCopyFinder::look_up(const Part& part, const Seed& seed) {
+  const SeedCoding coding(part.base_starts.back());
+  const auto& [starts, entries] = part.base_seeds;
+  const std::uint32_t bucket = coding.bucket(seed.hash);
+  const std::uint32_t tag = coding.tag(seed.hash);
+  for (const std::uint32_t entry : entries.subspan(starts[bucket], starts[bucket + 1] - starts[bucket])) {
+    const std::uint32_t source = entry ^ tag;
+    if (source > coding.position_mask()) continue;
+    __builtin_prefetch(&part.packed_bases[source / 4]);
+    hits_.push_back({seed.position, source});
+  }
+}
+
+void BaseCopyFinder::extend_hits(const Part& part, std::size_t length, std::size_t strand, std::vector<Copy>& copies) {
+  // Room for the seven to fifteen copies of an rRNA operon, and for a noisy read that is found in many pieces.
+  const std::size_t most_alignments = 16 + length / 32;
+  for (const auto [position, source] : hits_) {
+    const std::uint32_t reference = references_.holding(source);
+    const std::uint32_t last = last_covered_[reference];
+    const std::uint32_t count = last == 0 ? 0 : covered_[last - 1].count;
+    const std::int64_t diagonal = std::int64_t{source} - position;
+    bool is_done = count >= most_alignments;
+    for (std::uint32_t next = last; next != 0 && !is_done; next = covered_[next - 1].earlier) {
+      const Covered& covered = covered_[next - 1];
+      is_done = position < covered.end && position + kSeedBases > covered.begin && diagonal >= covered.least_diagonal &&
+                diagonal <= covered.most_diagonal;
+    }
+    if (is_done) continue;
+    const std::uint64_t start = part.base_starts[reference];
+    const auto found = aligner_.align(part.packed_bases.data(), {start, start + part.lengths[reference]}, position,
+                                      source, kSeedBases);
+    if (!found) continue;
+    covered_.push_back(
+        {found->begin, found->end, found->least_diagonal, found->most_diagonal, reference, last, count + 1});
+    last_covered_[reference] = covered_.size();
+    const bool reversed = strand != 0;
+    const std::int32_t begin = reversed ? static_cast<std::int32_t>(length) - found->end : found->begin;
+    copies.push_back({.reference = reference,
+                      .begin = begin,
+                      .end = begin + found->end - found->begin,
+                      .saving = found->bits * kUnitsPerBit,
+                      .first_diagonal = reversed ? found->last_diagonal : found->first_diagonal,
+                      .last_diagonal = reversed ? found->first_diagonal : found->last_diagonal,
+                      .translated = false,
+                      .reversed = reversed,
+                      .differences = found->differences});
+  }
+  hits_.clear();
+}
+
+void BaseCopyFinder::find_on_strand(const Part& part, std::size_t query, std::size_t strand,
+                                    std::vector<Copy>& copies) {
   constexpr std::size_t kSeedsAhead = 16;
-  constexpr std::size_t kHitsPerRound = 256;
+  constexpr std::size_t kMostUncrowdedEntries = 16;
   const SeedCoding coding(part.base_starts.back());
   const auto& [starts, entries] = part.base_seeds;
   const auto bucket_of = [&](std::size_t seed) {
@@ -146,25 +164,31 @@ void BaseCopyFinder::find(const Part& part, std::size_t query, std::vector<Copy>
   };
   // Every reference may well hold a seed, as with 16S. Far more than that is a repeat family.
   const std::size_t max_entries = 256 + 4 * part.lengths.size();
-  extended_.reset(part.lengths.size());
-  for (std::uint32_t seed = seed_starts_[query]; seed < seed_starts_[query + 1];) {
-    hits_.clear();
-    for (; seed < seed_starts_[query + 1] && hits_.size() < kHitsPerRound; ++seed) {
-      __builtin_prefetch(&starts[bucket_of(seed + 2 * kSeedsAhead)]);
-      __builtin_prefetch(entries.data() + starts[bucket_of(seed + kSeedsAhead)]);
-      const std::uint32_t bucket = bucket_of(seed);
-      const std::size_t count = starts[bucket + 1] - starts[bucket];
-      if (count > max_entries) continue;
-      const std::uint32_t tag = coding.tag(seeds_[seed].hash);
-      for (const std::uint32_t entry : entries.subspan(starts[bucket], count)) {
-        const std::uint32_t source = entry ^ tag;
-        if (source > coding.position_mask()) continue;
-        __builtin_prefetch(&part.packed_bases[source / 4]);
-        hits_.push_back({seed, source});
-      }
+  crowded_seeds_.clear();
+  for (std::uint32_t seed = seed_starts_[2 * query + strand]; seed < seed_starts_[2 * query + strand + 1]; ++seed) {
+    __builtin_prefetch(&starts[bucket_of(seed + 2 * kSeedsAhead)]);
+    __builtin_prefetch(entries.data() + starts[bucket_of(seed + kSeedsAhead)]);
+    const std::size_t count = starts[bucket_of(seed) + 1] - starts[bucket_of(seed)];
+    if (count <= kMostUncrowdedEntries) {
+      look_up(part, seeds_[seed]);
+    } else if (count <= max_entries) {
+      crowded_seeds_.push_back(seed);
     }
-    for (const Hit hit : hits_) extend_hit(part, queries_[query], seeds_[hit.seed], hit.source, copies);
   }
+  if (hits_.empty() && crowded_seeds_.empty()) return;
+  const Bases& bases = queries_[query][strand];
+  aligner_.take(bases);
+  extend_hits(part, bases.size(), strand, copies);
+  for (const std::uint32_t seed : crowded_seeds_) {
+    look_up(part, seeds_[seed]);
+    extend_hits(part, bases.size(), strand, copies);
+  }
+  for (const Covered& covered : covered_) last_covered_[covered.reference] = 0;
+  covered_.clear();
+}
+
+void BaseCopyFinder::find(const Part& part, std::size_t query, std::vector<Copy>& copies) {
+  for (const std::size_t strand : {0, 1}) find_on_strand(part, query, strand, copies);
 }
 
 }  // namespace ncdseq::engines::dna

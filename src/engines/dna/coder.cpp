@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -15,6 +14,7 @@ namespace {
 struct QueryStretch {
   std::string_view text;
   std::size_t query;
+  std::size_t mate;
 };
 
 }  // namespace
@@ -27,7 +27,7 @@ struct Coder::State {
 
   std::size_t window_bases = 0;
   Part part;
-  std::vector<std::string> queries;
+  std::vector<std::array<std::string, 2>> queries;
   std::vector<QueryStretch> pieces;
   std::vector<std::size_t> first_pieces;  // Of each query, then the end.
   std::vector<std::size_t> window_starts;
@@ -42,9 +42,8 @@ struct Coder::State {
   Chainer chainer;
   std::vector<Copy> copies;
   std::vector<std::int32_t> costs;  // Of the run under the context models, reference by reference.
-  // Of the current query so far:
-  std::vector<std::int64_t> reversed_leads;
-  std::vector<std::uint32_t> copied_references;
+  std::vector<Match> matches;
+  std::vector<std::size_t> last_matches;  // Of each reference: its place plus one.
 };
 
 void Coder::State::cut_into_pieces() {
@@ -54,13 +53,14 @@ void Coder::State::cut_into_pieces() {
   window = run = {};
   std::size_t bases = 0;
   for (std::size_t query = 0; query < queries.size(); ++query) {
-    std::string_view rest = queries[query];
-    for (std::size_t left = std::max<std::size_t>(1, (rest.size() + kMaxPieceBases - 1) / kMaxPieceBases); left > 0;
-         --left) {
-      if (bases >= window_bases) window_starts.push_back(pieces.size()), bases = 0;
-      pieces.push_back({rest.substr(0, rest.size() / left), query});
-      rest.remove_prefix(pieces.back().text.size());
-      bases += pieces.back().text.size();
+    for (const std::size_t mate : {0, 1}) {
+      std::string_view rest = queries[query][mate];
+      for (std::size_t left = (rest.size() + kMaxPieceBases - 1) / kMaxPieceBases; left > 0; --left) {
+        if (bases >= window_bases) window_starts.push_back(pieces.size()), bases = 0;
+        pieces.push_back({rest.substr(0, rest.size() / left), query, mate});
+        rest.remove_prefix(pieces.back().text.size());
+        bases += pieces.back().text.size();
+      }
     }
     first_pieces.push_back(pieces.size());
   }
@@ -79,7 +79,7 @@ void Coder::State::open_window(std::size_t piece) {
     protein_finder.prepare(strands);
     is_screened = false;
   }
-  if (!std::exchange(is_screened, true)) protein_finder.screen(part);
+  if (!std::exchange(is_screened, true) && part.has_seeds()) protein_finder.screen(part);
 }
 
 void Coder::State::open_run(std::size_t piece) {
@@ -99,14 +99,26 @@ void Coder::State::subtract_copies(std::size_t piece, bool both_strands, std::in
   protein_finder.find(part, piece - window.begin, copies);
   if (!both_strands) std::erase_if(copies, [](const Copy& copy) { return copy.reversed; });
 
-  // Copies save a share of the plain cost, and the context model codes the rest.
-  const std::size_t length = pieces[piece].text.size();
-  const auto plain_cost = static_cast<std::int64_t>(kPlainBaseCost * length);
-  for (const Chain& chain : chainer.chain(part, copies, length)) {
-    const std::int64_t cost = costs[chain.reference * run.size() + piece - run.begin];
-    lengths[chain.reference * stride] -= cost * std::min<std::int64_t>(chain.saving, plain_cost) / plain_cost;
-    if (reversed_leads[chain.reference] == 0) copied_references.push_back(chain.reference);
-    reversed_leads[chain.reference] += chain.reversed ? chain.saving : -chain.saving;
+  if (copies.empty()) return;
+
+  const std::int64_t bases = known_bases(strands[piece - window.begin][0]);
+  const std::int64_t plain_cost = kPlainBaseCost * bases;
+  for (const Chain& chain : chainer.chain(part, copies, bases)) {
+    // Copies save a share of the plain cost. The context model codes the rest, but has no say where a near copy
+    // explains the bases: references that hold the same sequence must tie.
+    const std::int64_t context_cost = costs[chain.reference * run.size() + piece - run.begin];
+    const std::int64_t cost = context_cost + (plain_cost - context_cost) * chain.explained_bases / bases;
+    lengths[chain.reference * stride] += cost - cost * chain.saving / plain_cost - context_cost;
+
+    std::size_t& last = last_matches[chain.reference];
+    if (last == 0 || matches[last - 1].query != pieces[piece].query) {
+      matches.push_back({pieces[piece].query, chain.reference});
+      last = matches.size();
+    }
+    Match& match = matches[last - 1];
+    match.saving += chain.saving;
+    if (pieces[piece].mate == 0) match.reversed_lead += chain.reversed ? chain.saving : -chain.saving;
+    match.differences += chain.differences;
   }
 }
 
@@ -119,29 +131,30 @@ void Coder::load(std::span<const std::byte> part) {
   state_->part = view_part(part);
   state_->is_screened = false;
   state_->run = {};
-  state_->reversed_leads.resize(references());
+  if (state_->part.has_seeds()) state_->base_finder.load(state_->part);
 }
 
 std::size_t Coder::references() const { return state_->part.lengths.size(); }
 
-void Coder::take(std::span<const std::string_view> queries) {
-  if (std::ranges::equal(queries, state_->queries)) return;
-  state_->queries.assign(queries.begin(), queries.end());
+void Coder::take(std::span<const Mates> queries) {
+  const auto same = [](const Mates& mates, const auto& taken) { return std::ranges::equal(mates, taken); };
+  if (std::ranges::equal(queries, state_->queries, same)) return;
+  state_->queries.resize(queries.size());
+  for (std::size_t i = 0; i < queries.size(); ++i) std::ranges::copy(queries[i], state_->queries[i].begin());
   state_->cut_into_pieces();
 }
 
-void Coder::code_lengths(Range queries, bool both_strands, std::span<std::int64_t> out,
-                         std::span<std::uint8_t> reversed) {
+std::span<const Match> Coder::code_lengths(Range queries, bool both_strands, std::span<std::int64_t> out) {
   State& state = *state_;
   const std::size_t count = references();
   const std::size_t pairs = count * queries.size();
   if (queries.end > state.queries.size()) throw std::invalid_argument("code_lengths was not given those queries");
-  if (out.size() < pairs || (!reversed.empty() && reversed.size() < pairs)) {
+  if (out.size() < pairs)
     throw std::invalid_argument("code_lengths needs room for every pair of a query and a reference");
-  }
-  if (pairs == 0) return;
+  if (pairs == 0) return {};
   std::fill_n(out.begin(), pairs, 0);
-  if (!reversed.empty()) std::fill_n(reversed.begin(), pairs, 0);
+  state.matches.clear();
+  state.last_matches.assign(count, 0);
 
   const std::size_t end = state.first_pieces[queries.end];
   for (Range some{state.first_pieces[queries.begin], 0}; some.begin < end; some.begin = some.end) {
@@ -153,23 +166,10 @@ void Coder::code_lengths(Range queries, bool both_strands, std::span<std::int64_
       std::int64_t* const row = &out[reference * queries.size()];
       for (const QueryStretch& piece : pieces) row[piece.query - queries.begin] += *cost++;
     }
-    for (std::size_t piece = some.begin; piece < some.end; ++piece) {
-      const std::size_t query = state.pieces[piece].query;
-      state.subtract_copies(piece, both_strands, &out[query - queries.begin], queries.size());
-      if (piece + 1 < state.first_pieces[query + 1]) continue;
-      for (const std::uint32_t reference : state.copied_references) {
-        const bool is_reversed = std::exchange(state.reversed_leads[reference], 0) > 0;
-        if (!reversed.empty()) reversed[reference * queries.size() + query - queries.begin] |= is_reversed ? 1 : 0;
-      }
-      state.copied_references.clear();
-    }
+    for (std::size_t piece = some.begin; piece < some.end && state.part.has_seeds(); ++piece)
+      state.subtract_copies(piece, both_strands, &out[state.pieces[piece].query - queries.begin], queries.size());
   }
-}
-
-double temperature(std::uint64_t query_length) {
-  // The power 3/4 by square roots, which round alike everywhere.
-  const double reads = static_cast<double>(query_length) / 126;
-  return 0.9 + std::sqrt(reads * std::sqrt(reads));
+  return state.matches;
 }
 
 }  // namespace ncdseq::engines::dna

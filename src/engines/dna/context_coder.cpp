@@ -47,7 +47,7 @@ void ContextCoder::prepare(std::span<const Strands> queries) {
   steps_.clear();
   step_starts_.assign(1, 0);
   for (const auto& [bases, reverse] : queries) {
-    compositions_.push_back({static_cast<std::int32_t>(bases.size()), gc_per_mille(bases)});
+    compositions_.push_back({static_cast<std::int32_t>(known_bases(bases)), gc_per_mille(bases)});
     append_steps(bases, steps_);
     step_starts_.push_back(steps_.size());
   }
@@ -76,7 +76,7 @@ void ContextCoder::code(const Part& part, Range queries, std::span<std::int32_t>
   ceilings_.clear();
   for (std::size_t query = queries.begin; query < queries.end; ++query) {
     const auto coded_bases = static_cast<std::int32_t>(3 * (step_starts_[query + 1] - step_starts_[query]));
-    uncoded_costs_.push_back(kPlainBaseCost * (compositions_[query].bases - coded_bases));
+    uncoded_costs_.push_back(kPlainBaseCost * (compositions_[query].known_bases - coded_bases));
     ceilings_.push_back(reference_free_cost(compositions_[query].gc_per_mille, coded_bases, part.holds_genomes()));
   }
   for (std::size_t reference = 0; reference < part.lengths.size(); ++reference) {

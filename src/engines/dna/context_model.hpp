@@ -10,6 +10,7 @@
 #include "engines/dna/alphabet.hpp"
 #include "engines/dna/open_frames.hpp"
 #include "engines/dna/part.hpp"
+#include "engines/dna/word_probabilities.hpp"
 #include "ncdseq/support/range.hpp"
 
 namespace ncdseq::engines::dna {
@@ -23,6 +24,18 @@ constexpr double kGcDiscount = 0.45;
 /// Fills the context tiles and context rows of `part`.
 void train_context_models(std::span<const Strands> references, std::span<const std::vector<OpenFrame>> genes,
                           int threads, PartDraft& part);
+
+/// All that a context model is made from.
+struct WordCounts {
+  WordTable coding;
+  WordTable noncoding;
+  std::size_t bases;
+  std::uint32_t gc_per_mille;
+  double noncoding_share;
+};
+
+/// The same from counts, whose tables have one size.
+void write_context_models(std::span<const WordCounts> models, PartDraft& part);
 
 /// The words that cover three more bases of a query: one in each of the six reading frames.
 using FrameWords = std::array<std::uint16_t, 6>;
@@ -54,7 +67,7 @@ class ContextCoder {
 
  private:
   struct Composition {
-    std::int32_t bases;
+    std::int32_t known_bases;
     std::uint32_t gc_per_mille;
   };
   std::vector<Composition> compositions_;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "engines/dna/context_model.hpp"
 #include "engines/dna/word_probabilities.hpp"
@@ -87,9 +88,9 @@ std::uint8_t to_units(double bits) {
 }
 
 /// The bits to add to each triplet's cost, in genes and out.
-std::array<double, kCodons> triplet_adjustments(const Bases& bases, double gc_discount) {
-  const double gc = std::clamp(gc_per_mille(bases) / 1000.0, 0.05, 0.95);
-  const double halvings = std::max(0.0, std::log2(kLengthWithoutAllowance / (bases.size() + 1.0)));
+std::array<double, kCodons> triplet_adjustments(const WordCounts& counts, double gc_discount) {
+  const double gc = std::clamp(counts.gc_per_mille / 1000.0, 0.05, 0.95);
+  const double halvings = std::max(0.0, std::log2(kLengthWithoutAllowance / (counts.bases + 1.0)));
   const double gc_bits = gc_discount * std::log2(2 * gc);
   const double at_bits = gc_discount * std::log2(2 * (1 - gc));
   const std::array base_bits{at_bits, gc_bits, gc_bits, at_bits};
@@ -100,8 +101,7 @@ std::array<double, kCodons> triplet_adjustments(const Bases& bases, double gc_di
   return bits;
 }
 
-void train_column(const Strands& strands, std::span<const OpenFrame> all_genes, double gc_discount, std::size_t column,
-                  ContextTile& tile, Row* rows) {
+WordCounts count_words(const Strands& strands, std::span<const OpenFrame> all_genes, const ContextTile& tile) {
   const std::size_t length = strands[0].size();
   const std::vector<OpenFrame> genes = trusted_genes(strands, all_genes);
   Bases outside_genes = strands[0];
@@ -110,21 +110,25 @@ void train_column(const Strands& strands, std::span<const OpenFrame> all_genes, 
     std::fill_n(&outside_genes[gene.forward_start(length)], 3 * gene.codons, kUnknownBase);
     codons += gene.codons;
   }
-  // Neither state is ever ruled out.
-  const double noncoding_share = 0.02 + 0.96 * (known_bases(outside_genes) + 1.0) / (known_bases(strands[0]) + 1.0);
-  tile.coding_entry_cost[column] = to_units(kFrameChoiceBits - 2 * std::log2(1 - noncoding_share));
-  tile.noncoding_entry_cost[column] = to_units(-std::log2(noncoding_share));
+  const double acquired_codons = is_large(length) ? kAcquiredShare * codons : 0;
+  return {count_coding_words(strands, genes, tile.words, acquired_codons, tile.acquired != 0),
+          count_noncoding_words(outside_genes, tile.words), length, gc_per_mille(strands[0]),
+          // Neither state is ever ruled out.
+          0.02 + 0.96 * (known_bases(outside_genes) + 1.0) / (known_bases(strands[0]) + 1.0)};
+}
 
-  const std::array adjustments = triplet_adjustments(strands[0], gc_discount);
+void write_column(const WordCounts& counts, std::size_t column, ContextTile& tile, PartDraft& part) {
+  tile.coding_entry_cost[column] = to_units(kFrameChoiceBits - 2 * std::log2(1 - counts.noncoding_share));
+  tile.noncoding_entry_cost[column] = to_units(-std::log2(counts.noncoding_share));
+  const std::array adjustments = triplet_adjustments(counts, part.holds_genomes() ? kGcDiscount : 0);
+  Row* rows = &part.context_rows[tile.first_row];
   const auto write = [&](const WordTable& probabilities, double extra_bits) {
     for (std::size_t word = 0; word < probabilities.size(); ++word) {
       (*rows++)[column] = to_units(adjustments[word % kCodons] + extra_bits - std::log2(probabilities[word]));
     }
   };
-  const double acquired_codons = is_large(length) ? kAcquiredShare * codons : 0;
-  write(coding_probabilities(count_coding_words(strands, genes, tile.words, acquired_codons, tile.acquired != 0)), 0);
-  write(noncoding_probabilities(count_noncoding_words(outside_genes, tile.words)),
-        -kNoncodingRarityWeight * std::log2(noncoding_share));
+  write(coding_probabilities(counts.coding), 0);
+  write(noncoding_probabilities(counts.noncoding), -kNoncodingRarityWeight * std::log2(counts.noncoding_share));
 }
 
 void add_tiles(std::span<const std::uint32_t> references, std::uint32_t words, bool acquired, PartDraft& part) {
@@ -160,10 +164,17 @@ void train_context_models(std::span<const Strands> references, std::span<const s
   for (ContextTile& tile : part.context_tiles) {
     for (std::size_t column = 0; column < tile.columns; ++column) {
       const std::uint32_t reference = tile.references[column];
-      train_column(references[reference], genes[reference], part.holds_genomes() ? kGcDiscount : 0, column, tile,
-                   &part.context_rows[tile.first_row]);
+      write_column(count_words(references[reference], genes[reference], tile), column, tile, part);
     }
   }
+}
+
+void write_context_models(std::span<const WordCounts> models, PartDraft& part) {
+  std::vector<std::uint32_t> references(models.size());
+  std::iota(references.begin(), references.end(), 0);
+  add_tiles(references, models[0].coding.size(), false, part);
+  for (std::size_t i = 0; i < models.size(); ++i)
+    write_column(models[i], i % kRowBytes, part.context_tiles[i / kRowBytes], part);
 }
 
 }  // namespace ncdseq::engines::dna

@@ -1,6 +1,6 @@
 #pragma once
 
-// Copies: stretches of a query that resemble a stretch of a reference, without gaps.
+// Copies: stretches of a query that resemble a stretch of a reference.
 
 #include <algorithm>
 #include <bit>
@@ -9,24 +9,21 @@
 #include <span>
 #include <vector>
 
+#include "engines/dna/alphabet.hpp"
 #include "engines/dna/part.hpp"
 
 namespace ncdseq::engines::dna {
-
-/// 2^64 over the golden ratio: the high bits of a product with it are well mixed.
-inline constexpr std::uint64_t kHashMultiplier = 0x9e3779b97f4a7c15;
-
-/// Long queries are coded in pieces, which keeps time linear, scratch memory bounded and sums within 32 bits.
-inline constexpr std::size_t kMaxPieceBases = 4096;
 
 struct Copy {
   std::uint32_t reference;
   std::int32_t begin;  ///< In bases along the query's forward strand.
   std::int32_t end;
-  std::int32_t saving;    ///< In code length units, before paying for its address.
-  std::int64_t diagonal;  ///< Source less query position, in bases. Near values differ by a short gap.
+  std::int32_t saving;          ///< In code length units, before paying for its address.
+  std::int64_t first_diagonal;  ///< Source less query position, in bases. Near values differ by a short gap.
+  std::int64_t last_diagonal;
   bool translated;
   bool reversed;
+  Differences differences;  ///< Only of a copy of bases.
 };
 
 /// What a reference's copies save together.
@@ -34,18 +31,21 @@ struct Chain {
   std::uint32_t reference;
   std::int32_t saving;
   bool reversed;
+  std::int32_t explained_bases;  ///< Those with so near a copy that nothing else about the reference matters.
+  Differences differences;
 };
 
 /// Picks each reference's best series of copies, each paying for its address.
 class Chainer {
  public:
   /// The chains that save anything. They last until the next call.
-  std::span<const Chain> chain(const Part& part, std::span<const Copy> copies, std::size_t query_length);
+  std::span<const Chain> chain(const Part& part, std::span<const Copy> copies, std::size_t known_bases);
 
  private:
   struct Link {
     std::int32_t saving = 0;
     std::int32_t reversed_lead = 0;  ///< The saving of reversed copies less that of the others.
+    Differences differences{};
   };
   Link best_series(std::span<const Copy> copies, std::int32_t address_cost);
 

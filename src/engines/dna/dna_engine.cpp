@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "engines/dna/dna_scorer.hpp"
+#include "engines/dna/masks.hpp"
 #include "engines/dna/part.hpp"
+#include "engines/dna/probe_variation.hpp"
 #include "engines/indexers.hpp"
 
 namespace ncdseq::engines {
@@ -45,7 +47,12 @@ std::uint64_t most_bases(const database::PackedReferences& references, const std
 class DnaEngine final : public Engine {
  public:
   DnaEngine(std::shared_ptr<store::Database> opened, const EngineOptions& options)
-      : Engine(std::move(opened), options), references_(database().layout), parts_(parts_of(references_)) {}
+      : Engine(std::move(opened), options),
+        references_(database().layout),
+        parts_(parts_of(references_)),
+        kind_(dna::reference_kind(database::whole_lengths(references_.segments()))) {}
+
+  calls::MateLengths distil(std::vector<std::string>& mates) const override { return dna::distil_query(mates); }
 
   void cut(std::span<const std::uint32_t> mates, std::vector<calls::Piece>& pieces) const override {
     const std::uint32_t first = mates[0];
@@ -55,7 +62,7 @@ class DnaEngine final : public Engine {
   }
 
   [[nodiscard]] std::unique_ptr<Scorer> make_scorer(std::size_t thrift) const override {
-    return std::make_unique<DnaScorer>(references_, options().both_strands, thrift);
+    return std::make_unique<DnaScorer>(references_, kind_, options().both_strands, thrift);
   }
 
   [[nodiscard]] double cost(Workload load, Range references) const override {
@@ -116,11 +123,18 @@ class DnaEngine final : public Engine {
     return classes;
   }
 
-  // Enough for a few per cent of calibration error, and fewer where each costs much.
+  // Enough for a few per cent of calibration error, and fewer where each costs much: a gene is aligned to all its kin.
   [[nodiscard]] ProbeCounts probe_counts(QueryClass query_class) const override {
-    const auto references = static_cast<double>(references_.count());
-    const double cost = std::sqrt(query_class.length / 126.0) * std::max(1.0, references / 1000);
-    return {static_cast<std::size_t>(std::max(192.0, std::min(2048 / cost, 16 * references))), 6};
+    constexpr int kRevision = 2;
+    const auto species = static_cast<double>(calls::Grouping::by_species(catalogue()).identities.size());
+    const double crowding = kind_ == dna::ReferenceKind::kGenes ? 2 * std::max(1.0, references_.count() / 1000.0) : 1;
+    const double cost = std::sqrt(std::max(1.0, query_class.length / 126.0)) * crowding;
+    return {static_cast<std::size_t>(std::max(256.0, std::min(tune("PROBES", 4096) / cost, 48 * species))), 8, 0,
+            kRevision};
+  }
+
+  ProbeOrigin vary_probe(std::string& bases, Random& random) const override {
+    return dna::vary_probe(bases, kind_, random);
   }
 
  private:
@@ -130,6 +144,7 @@ class DnaEngine final : public Engine {
 
   database::PackedReferences references_;
   std::vector<Range> parts_;
+  dna::ReferenceKind kind_;
 };
 
 class DnaIndexer final : public Indexer {

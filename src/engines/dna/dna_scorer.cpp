@@ -1,13 +1,32 @@
 #include "engines/dna/dna_scorer.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <cmath>
+
+#include "engines/dna/host_models.hpp"
+#include "ncdseq/calls/hosts.hpp"
 
 namespace ncdseq::engines {
+namespace {
+
+calls::Likeness likeness_of(const dna::Match& match, double known_bases) {
+  const auto ratio = [](std::int64_t part, auto whole) {
+    return part <= 0 ? 0 : static_cast<float>(static_cast<double>(part) / static_cast<double>(whole));
+  };
+  const dna::Differences& differences = match.differences;
+  return {.copied = ratio(match.saving, dna::kPlainBaseCost * known_bases),
+          .aligned = ratio(differences.aligned, known_bases),
+          .substitutions = ratio(differences.substitutions, differences.aligned),
+          .gaps = ratio(differences.gaps, differences.aligned),
+          .phased = std::sqrt(ratio(differences.phase_power, differences.phase_scale))};
+}
+
+}  // namespace
 
 void DnaScorer::score(std::span<const calls::PieceText> pieces, Range references,
                       const calls::EvidenceSpec& evidence_spec, calls::Evidence& evidence) {
   take(pieces);
+  if (evidence_spec.outputs > 0 && references.begin == 0) score_hosts({0, pieces.size()}, evidence);
   calls::Collector collector(evidence_spec, references_.segments(), pieces, evidence);
   for (const database::ModelPart& part : references_.model_parts()) {
     const Range shared{std::max(part.references.begin, references.begin),
@@ -18,64 +37,63 @@ void DnaScorer::score(std::span<const calls::PieceText> pieces, Range references
     const std::size_t width = part.references.size() > 4096 ? 16 : 256;
     for (std::size_t first = 0; first < pieces.size(); first += width) {
       const Range group{first, std::min(first + width, pieces.size())};
-      score_group(group, shared);
+      score_group(group, shared, part.references.begin);
       collector.add(group, shared, scores_);
     }
   }
 }
 
 void DnaScorer::take(std::span<const calls::PieceText> pieces) {
-  std::vector<std::string_view> mates;
-  first_mates_.assign(1, 0);
-  plain_lengths_.clear();
-  weight_scales_.clear();
+  std::vector<dna::Mates> queries;
+  known_bases_.clear();
   for (const calls::PieceText& piece : pieces) {
-    const bool is_pair = !piece.second_mate.empty();
-    mates.push_back(piece.bases);
-    if (is_pair) mates.push_back(piece.second_mate);
-    first_mates_.push_back(mates.size());
-    const std::size_t bases = piece.bases.size() + piece.second_mate.size();
-    plain_lengths_.push_back(2.0 * engines::dna::kUnitsPerBit * static_cast<double>(bases));
-    const std::size_t length = bases + (is_pair ? 1 : 0);  // The gap between mates counts as a base.
-    weight_scales_.push_back(2 * static_cast<double>(length) / engines::dna::temperature(length));
+    queries.push_back({piece.bases, piece.second_mate});
+    std::size_t known = 0;
+    for (const std::string_view mate : queries.back()) known += mate.size() - std::ranges::count(mate, 'N');
+    known_bases_.push_back(static_cast<double>(known));
   }
-  coder_.take(mates);
+  coder_.take(queries);
 }
 
 void DnaScorer::load(const database::ModelPart& part) {
-  if (part_ == &part) return;
-  if (part_ != nullptr && releases_parts_) references_.release(*part_);
+  if (part_ != nullptr && part_ != &part && releases_parts_) references_.release(*part_);
   coder_.load(values_in<std::byte>(references_.model(part)));
   part_ = &part;
 }
 
-void DnaScorer::score_group(Range pieces, Range references) {
-  const Range mates{first_mates_[pieces.begin], first_mates_[pieces.end]};
-  code_lengths_.resize(mates.size() * part_->references.size());
-  reversed_.resize(code_lengths_.size());
-  coder_.code_lengths(mates, both_strands_, code_lengths_, reversed_);
-  scores_.distances.resize(pieces.size() * references.size());
-  scores_.reversed.resize(scores_.distances.size());
-  scores_.weight_scales.assign(weight_scales_.begin() + pieces.begin, weight_scales_.begin() + pieces.end);
-  const std::size_t* const first_mates = &first_mates_[pieces.begin];
-  for (auto reference = references.begin; reference < references.end; ++reference) {
-    const std::size_t from = (reference - part_->references.begin) * mates.size();
-    const std::size_t to = (reference - references.begin) * pieces.size();
-    const std::int64_t* lengths = &code_lengths_[from];
-    const std::uint8_t* reversed = &reversed_[from];
-    double* distances = &scores_.distances[to];
-    std::uint8_t* strands = &scores_.reversed[to];
-    if (mates.size() == pieces.size()) {  // Single reads, in loops that vectorise.
-      std::copy_n(lengths, pieces.size(), distances);
-      std::copy_n(reversed, pieces.size(), strands);
-    } else {
-      for (std::size_t piece = 0; piece < pieces.size(); ++piece) {
-        const std::size_t first = first_mates[piece] - mates.begin;
-        distances[piece] = std::accumulate(lengths + first, lengths + (first_mates[piece + 1] - mates.begin), 0.0);
-        strands[piece] = reversed[first];
-      }
+void DnaScorer::score_hosts(Range pieces, calls::Evidence& evidence) {
+  coder_.load(dna::host_part(kind_));
+  score_group(pieces, {0, coder_.references()}, 0);
+  for (std::size_t piece = 0; piece < pieces.size(); ++piece) {
+    const std::span<double> distances = evidence.outputs(piece);
+    std::ranges::fill(distances, INFINITY);
+    for (std::size_t model = 0; model < coder_.references(); ++model) {
+      double& distance = distances[model / dna::kModelsPerHost];
+      distance = std::min(distance, scores_.distances[model * pieces.size() + piece]);
     }
-    std::transform(distances, distances + pieces.size(), &plain_lengths_[pieces.begin], distances, std::divides());
+  }
+}
+
+void DnaScorer::score_group(Range pieces, Range references, std::size_t first_loaded) {
+  const std::size_t count = pieces.size();
+  code_lengths_.resize(count * coder_.references());
+  const auto matches = coder_.code_lengths(pieces, both_strands_, code_lengths_);
+  scores_.distances.resize(count * references.size());
+  const double* const known_bases = &known_bases_[pieces.begin];
+  for (auto reference = references.begin; reference < references.end; ++reference) {
+    const std::int64_t* lengths = &code_lengths_[(reference - first_loaded) * count];
+    double* distances = &scores_.distances[(reference - references.begin) * count];
+    for (std::size_t i = 0; i < count; ++i)
+      distances[i] = known_bases[i] > 0 ? static_cast<double>(lengths[i]) / (dna::kPlainBaseCost * known_bases[i]) : 1;
+  }
+  scores_.reversed.assign(scores_.distances.size(), 0);
+  scores_.likenesses.clear();
+  for (const dna::Match& match : matches) {
+    const std::size_t reference = first_loaded + match.reference;
+    if (!references.contains(reference)) continue;
+    const std::size_t place = (reference - references.begin) * count + match.query - pieces.begin;
+    scores_.reversed[place] = match.reversed_lead > 0 ? 1 : 0;
+    scores_.likenesses.push_back({place, likeness_of(match, known_bases_[match.query])});
   }
 }
 

@@ -5,16 +5,18 @@
 
 namespace ncdseq::engines {
 
-/// The normalized relative compression: a query's code length given a reference, over two bits a base. Mates add
-/// their bits.
+/// The normalized relative compression: a query's code length given a reference, over two bits for each known base.
+/// Mates add their bits.
 class DnaScorer final : public Scorer {
  public:
   /// Ways to save memory, as bits of a thrift.
   static constexpr std::size_t kSmallWindows = 1;
   static constexpr std::size_t kOnePartAtATime = 2;
 
-  DnaScorer(const database::PackedReferences& references, bool both_strands, std::size_t thrift)
+  DnaScorer(const database::PackedReferences& references, dna::ReferenceKind kind, bool both_strands,
+            std::size_t thrift)
       : references_(references),
+        kind_(kind),
         both_strands_(both_strands),
         releases_parts_((thrift & kOnePartAtATime) != 0),
         coder_(window_bases(thrift)) {}
@@ -29,18 +31,18 @@ class DnaScorer final : public Scorer {
  private:
   void take(std::span<const calls::PieceText> pieces);
   void load(const database::ModelPart& part);
-  void score_group(Range pieces, Range references);
+  void score_hosts(Range pieces, calls::Evidence& evidence);
+  /// `references` are among the loaded ones, which start at `first_loaded`.
+  void score_group(Range pieces, Range references, std::size_t first_loaded);
 
   const database::PackedReferences& references_;
+  dna::ReferenceKind kind_;
   bool both_strands_;
   bool releases_parts_;
   engines::dna::Coder coder_;
   const database::ModelPart* part_ = nullptr;
-  std::vector<std::size_t> first_mates_;  // Of each piece taken, then the end.
-  std::vector<double> plain_lengths_;
-  std::vector<double> weight_scales_;
+  std::vector<double> known_bases_;  // Of each piece taken.
   std::vector<std::int64_t> code_lengths_;
-  std::vector<std::uint8_t> reversed_;
   calls::Scores scores_;
 };
 

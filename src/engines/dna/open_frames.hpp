@@ -20,11 +20,15 @@ struct OpenFrame {
   }
 };
 
+/// Mycoplasmas and their kin, and many mitochondria, read TGA as tryptophan: NCBI's genetic code 4.
+enum class GeneticCode : std::uint8_t { kStandard, kTgaIsTryptophan };
+
 /// The open frames of at least `min_codons`, which is positive, in all six frames.
-void find_open_frames(const Strands& strands, std::uint32_t min_codons, std::vector<OpenFrame>& frames);
+void find_open_frames(const Strands& strands, std::uint32_t min_codons, std::vector<OpenFrame>& frames,
+                      GeneticCode code = GeneticCode::kStandard);
 
 /// The open frames of a reference that look like genes: those that longer ones leave mostly uncovered. Ordered by
-/// strand, then start.
+/// strand, then start. The genetic code is the one under which they fill it.
 std::vector<OpenFrame> find_genes(const Strands& strands);
 
 }  // namespace ncdseq::engines::dna

@@ -50,6 +50,9 @@ template <template <class> class Array>
 struct PartArrays {
   [[nodiscard]] bool holds_genomes() const { return kind[0] == ReferenceKind::kGenomes; }
 
+  /// The hosts' part has only context models.
+  [[nodiscard]] bool has_seeds() const { return !base_starts.empty(); }
+
   Array<ReferenceKind> kind;     ///< Just one.
   Array<std::uint32_t> lengths;  ///< Of each reference.
 

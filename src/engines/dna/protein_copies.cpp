@@ -121,9 +121,16 @@ void ProteinCopyFinder::extend_hit(const Part& part, std::size_t query, std::siz
                          static_cast<std::uint32_t>(reach - first)};
   const auto begin = static_cast<std::int32_t>(copied.forward_start(length));
   const std::uint32_t reference_strand = strands_.holding(hit.source);
-  copies.push_back({reference_strand / 2, begin, begin + 3 * (reach - first), saving,
-                    std::int64_t{3} * (hit.source - left.length) - copied.start, true,
-                    reference_strand % 2 != frame.strand});
+  const std::int64_t diagonal = std::int64_t{3} * (hit.source - left.length) - copied.start;
+  copies.push_back({reference_strand / 2,
+                    begin,
+                    begin + 3 * (reach - first),
+                    saving,
+                    diagonal,
+                    diagonal,
+                    true,
+                    reference_strand % 2 != frame.strand,
+                    {}});
 }
 
 void ProteinCopyFinder::extend_hits(const Part& part, std::size_t query, std::size_t first_hit,

@@ -3,6 +3,7 @@
 
 #include "engines/dna/base_copies.hpp"
 #include "engines/dna/context_model.hpp"
+#include "engines/dna/masks.hpp"
 #include "engines/dna/protein_seeds.hpp"
 #include "ncdseq/database/sampling.hpp"
 #include "ncdseq/engines/dna/dna_model.hpp"
@@ -52,7 +53,7 @@ PartDraft draft_part(std::span<const std::string_view> references, ReferenceKind
   std::vector<std::vector<OpenFrame>> genes(references.size());
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
   for (std::size_t i = 0; i < references.size(); ++i) {
-    encode_strands(references[i], strands[i]);
+    encode_reference(references[i], strands[i]);
     genes[i] = find_genes(strands[i]);
   }
   train_context_models(strands, genes, threads, part);

@@ -144,7 +144,7 @@ class NcdEngine final : public Engine {
     const double affordable_bases = method_ == Method::kGzip ? 8e9 : 1e8;
     const double most = std::min(
         {512.0, references / 3, 1.5e7 / references, affordable_bases / static_cast<double>(catalogue().base_count())});
-    return {static_cast<std::size_t>(std::max(96.0, most / std::cbrt(query_class.pieces))), 16};
+    return {static_cast<std::size_t>(std::max(96.0, most / std::cbrt(query_class.pieces))), 16, 0.06};
   }
 
   [[nodiscard]] bool keeps_forward() const override { return options().wants_forward_too; }

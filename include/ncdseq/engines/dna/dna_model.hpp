@@ -5,6 +5,7 @@
 // A reference is a genome (its records joined by an N), a gene or a 16S. References and queries are upper-case IUPAC
 // text, in which anything but A, C, G and T is an unknown base.
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -39,6 +40,44 @@ inline constexpr std::size_t kWindowBases = 1'100'000;
 inline constexpr std::size_t kSmallWindowBases = 100'000;
 inline constexpr std::size_t kBytesPerWindowBase = 72;
 
+/// Long queries are coded in pieces, which keeps time linear, scratch memory bounded and sums within 32 bits.
+inline constexpr std::size_t kMaxPieceBases = 4096;
+
+/// How a query's bases differ from those that they copy.
+struct Differences {
+  std::int64_t aligned = 0;
+  std::int64_t substitutions = 0;
+  std::int64_t gaps = 0;
+  /// The square of the substitutions that keep to one place in the codon, less chance's, and of the bases they lie in.
+  std::int64_t phase_power = 0;
+  std::int64_t phase_scale = 0;
+
+  Differences& operator+=(const Differences& other) {
+    return *this = {aligned + other.aligned, substitutions + other.substitutions, gaps + other.gaps,
+                    phase_power + other.phase_power, phase_scale + other.phase_scale};
+  }
+  [[nodiscard]] Differences share(std::int64_t part, std::int64_t whole) const {
+    if (part == whole) return *this;
+    const auto of = [&](std::int64_t count) { return (count * part + whole / 2) / whole; };
+    return {of(aligned), of(substitutions), of(gaps), of(phase_power), of(phase_scale)};
+  }
+  bool operator==(const Differences&) const = default;
+};
+
+/// What a query copies from a reference.
+struct Match {
+  std::size_t query = 0;
+  std::size_t reference = 0;
+  std::int64_t saving = 0;
+  std::int64_t reversed_lead = 0;  ///< What the first mate's copies save on the reverse strand, less on the forward.
+  Differences differences{};
+
+  bool operator==(const Match&) const = default;
+};
+
+/// A query's two mates, or itself and nothing.
+using Mates = std::array<std::string_view, 2>;
+
 /// Codes queries under one part at a time. One per thread.
 class Coder {
  public:
@@ -56,26 +95,16 @@ class Coder {
 
   /// Copies the queries to be coded. Much of the work is done for thousands at once, and some of it serves every part;
   /// taking the same queries again keeps that.
-  void take(std::span<const std::string_view> queries);
+  void take(std::span<const Mates> queries);
 
-  /// The code length of some of the taken queries given each reference, reference by reference. It depends only on the
-  /// query and the part. `reversed`, laid out alike or empty, gets 1 where the copies lie mostly on the reverse strand.
-  /// Without `both_strands` such copies are not used; the context model has no strand.
-  void code_lengths(Range queries, bool both_strands, std::span<std::int64_t> out, std::span<std::uint8_t> reversed);
-
-  /// The same for all of `queries`, which it takes.
-  void code_lengths(std::span<const std::string_view> queries, bool both_strands, std::span<std::int64_t> out,
-                    std::span<std::uint8_t> reversed) {
-    take(queries);
-    code_lengths(Range{0, queries.size()}, both_strands, out, reversed);
-  }
+  /// The code length of the known bases of some of the taken queries given each reference, reference by reference. It
+  /// depends only on the query and the part. Without `both_strands` copies on the reverse strand are not used; the
+  /// context model has no strand. The matches last until the next call.
+  std::span<const Match> code_lengths(Range queries, bool both_strands, std::span<std::int64_t> out);
 
  private:
   struct State;
   std::unique_ptr<State> state_;
 };
-
-/// T for a query of this many bases: a reference weighs 2^(-bits / T).
-double temperature(std::uint64_t query_length);
 
 }  // namespace ncdseq::engines::dna

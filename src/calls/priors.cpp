@@ -1,0 +1,44 @@
+#include "ncdseq/calls/priors.hpp"
+
+#include <cmath>
+#include <map>
+
+#include "labels/organisms.hpp"
+
+namespace ncdseq::calls {
+
+// Among genomes each class of the top rank is as likely as any other, and shares that among its species. Groups that
+// differ only in a label outside the lineage share their species' part.
+std::vector<Prior> priors_of(const database::Catalogue& catalogue, const Grouping& species) {
+  // An anonymous record wins only if it is nearer by several substitutions in a read.
+  constexpr double kAnonymousWeight = 1.0 / 64;
+  const labels::Labels& labels = catalogue.labels;
+  const auto lineage_of = [&](std::size_t group) {
+    return std::span(species.shared_labels).subspan(group * labels.columns.size(), labels.lineage_depth);
+  };
+  const bool genes = catalogue.holds_genes();
+  const auto species_column = labels.find_column("species");
+  const auto species_of = [&](std::size_t group) {
+    return species_column && !genes ? species.shared_labels[group * labels.columns.size() + *species_column]
+                                    : labels::kNone;
+  };
+  std::vector<Prior> priors(species.identities.size());
+  std::map<labels::TaxonId, double> groups_of_species;
+  for (std::size_t group = 0; group < priors.size(); ++group) ++groups_of_species[species_of(group)];
+  groups_of_species[labels::kNone] = 1;
+  std::map<labels::TaxonId, double> species_of_class;
+  const bool by_class = labels.lineage_depth > 0 && !genes;
+  for (std::size_t group = 0; group < priors.size(); ++group) {
+    priors[group] = {1 / groups_of_species[species_of(group)], std::ranges::any_of(lineage_of(group), [&](auto taxon) {
+                       return labels::is_anonymous(labels.name(taxon));
+                     })};
+    if (by_class) species_of_class[lineage_of(group)[0]] += priors[group].weight;
+  }
+  for (std::size_t group = 0; group < priors.size(); ++group) {
+    if (by_class) priors[group].weight /= species_of_class[lineage_of(group)[0]];
+    if (priors[group].is_anonymous) priors[group].weight *= kAnonymousWeight;
+  }
+  return priors;
+}
+
+}  // namespace ncdseq::calls

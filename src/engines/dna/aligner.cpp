@@ -1,0 +1,169 @@
+// Bases are compared 28 at a time, two bits each, so the work goes with the differences and not with the length. Where
+// a run without gaps ends, each short gap is tried, and the one after which the next run is best is taken. That is
+// greedy, but a copy that it loses is found again from the next seed and chained.
+
+#include "engines/dna/aligner.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace ncdseq::engines::dna {
+namespace {
+
+constexpr std::int64_t kWordOfBases = 28;
+constexpr std::uint64_t kLowBitOfEachBase = 0x0055555555555555;
+constexpr std::int64_t kMarginBytes = 8;
+
+constexpr int kMaxBaseDrop = 20;
+/// In bits. A Nanopore read has a gap about once in 25 bases, either way, and each further base halves its odds.
+constexpr int kGapOpenBits = 6;
+constexpr int kLongestGap = 6;
+/// Chance seeds seldom reach this, and are not worth the search for gaps.
+constexpr int kLeastBitsForGaps = 40;
+
+/// The kWordOfBases from `first`, the first lowest.
+std::uint64_t word_at(const std::uint8_t* packed, std::int64_t first) {
+  static_assert(std::endian::native == std::endian::little);
+  std::uint64_t word = 0;
+  std::memcpy(&word, packed + (first >> 2), sizeof word);
+  return word >> (2 * (first & 3));
+}
+
+}  // namespace
+
+void Aligner::take(const Bases& query) {
+  query_ = query;
+  packed_query_.assign(query.size() / 4 + 1 + 2 * kMarginBytes, 0);
+  packed_unknown_.assign(packed_query_.size(), 0);
+  for (std::size_t at = 0; at < query.size(); ++at) {
+    packed_query_[kMarginBytes + at / 4] |= (query[at] & 3) << (2 * (at % 4));
+    packed_unknown_[kMarginBytes + at / 4] |= (query[at] / kUnknownBase) << (2 * (at % 4));
+  }
+}
+
+template <int kDirection>
+std::uint64_t Aligner::mismatches_from(Point point) const {
+  constexpr std::int64_t kOffset = kDirection > 0 ? 0 : -kWordOfBases;
+  const std::uint64_t difference =
+      word_at(&packed_query_[kMarginBytes], point.position + kOffset) ^ word_at(packed_bases_, point.source + kOffset);
+  return (difference | difference >> 1 | word_at(&packed_unknown_[kMarginBytes], point.position + kOffset)) &
+         kLowBitOfEachBase;
+}
+
+template <int kDirection>
+std::int64_t Aligner::room_from(Point point) const {
+  if (kDirection < 0) return std::min(point.position, point.source - static_cast<std::int64_t>(sources_.begin));
+  return std::min(std::ssize(query_) - point.position, static_cast<std::int64_t>(sources_.end) - point.source);
+}
+
+template <int kDirection>
+Aligner::Run Aligner::run_from(Point point) {
+  const std::int64_t room = room_from<kDirection>(point);
+  const auto after = [&](std::int64_t steps) {
+    return Point{point.position + kDirection * steps, point.source + kDirection * steps};
+  };
+  const std::size_t earlier = mismatches_.size();
+  std::size_t kept = earlier;
+  Run best;
+  // A run is best just before a mismatch, or at the end of the room.
+  const auto goes_on_after = [&](std::int64_t length) {
+    const auto count = static_cast<std::int64_t>(mismatches_.size() - earlier);
+    const auto bits = static_cast<std::int32_t>(kMatchScore * (length - count) + kMismatchScore * count);
+    kept = bits > best.bits ? mismatches_.size() : kept;
+    best = bits > best.bits ? Run{length, bits} : best;
+    return length < room && bits + kMismatchScore > best.bits - kMaxBaseDrop;
+  };
+  bool goes_on = true;
+  for (std::int64_t done = 0; goes_on && done < room; done += kWordOfBases) {
+    for (std::uint64_t word = mismatches_from<kDirection>(after(done)); word != 0;) {
+      const int bit = kDirection > 0 ? std::countr_zero(word) : 63 - std::countl_zero(word);
+      word ^= std::uint64_t{1} << bit;
+      const std::int64_t length = done + (kDirection > 0 ? bit / 2 : kWordOfBases - 1 - bit / 2);
+      goes_on = goes_on_after(std::min(length, room));
+      if (!goes_on) break;
+      mismatches_.push_back(after(kDirection > 0 ? length : length + 1));
+    }
+  }
+  if (goes_on && room > 0) goes_on_after(room);
+  mismatches_.resize(kept);
+  return best;
+}
+
+template <int kDirection>
+void Aligner::cross_gaps(Point& point, Alignment& alignment) {
+  // Most shifts are wrong, and show it in their first bases.
+  constexpr int kGlanceBases = 8;
+  constexpr int kMostMismatchesInGlance = 3;
+  constexpr std::uint64_t kGlance = ((std::uint64_t{1} << 2 * kGlanceBases) - 1)
+                                    << (kDirection > 0 ? 0 : 2 * (kWordOfBases - kGlanceBases));
+  while (room_from<kDirection>(point) > kGlanceBases) {
+    const std::size_t earlier = mismatches_.size();
+    Point best_start{};
+    int best_gain = 0;
+    for (std::int64_t gap = 1; gap <= kLongestGap; ++gap) {
+      for (const Point start : {Point{point.position + kDirection * gap, point.source},
+                                Point{point.position, point.source + kDirection * gap}}) {
+        if (std::popcount(mismatches_from<kDirection>(start) & kGlance) > kMostMismatchesInGlance) continue;
+        const int gain = run_from<kDirection>(start).bits - kGapOpenBits - static_cast<int>(gap);
+        mismatches_.resize(earlier);
+        if (gain > best_gain) best_gain = gain, best_start = start;
+      }
+    }
+    if (best_gain == 0) return;
+    const std::int64_t length = kDirection * run_from<kDirection>(best_start).length;
+    point = {best_start.position + length, best_start.source + length};
+    alignment.bits += best_gain;
+    ++alignment.differences.gaps;
+    alignment.least_diagonal = std::min(alignment.least_diagonal, point.source - point.position);
+    alignment.most_diagonal = std::max(alignment.most_diagonal, point.source - point.position);
+  }
+}
+
+// Evolution changes the third bases of codons most, and a sequencer all alike. So within about a gene's length, the
+// counts at the three places of the reference, modulo 3, tell the two apart whatever the reading frame.
+void Aligner::count_substitutions(Alignment& alignment) {
+  constexpr std::int64_t kGeneBases = 384;
+  Differences& differences = alignment.differences;
+  differences.aligned = alignment.end - alignment.begin;
+  differences.phase_scale = differences.aligned * std::min(differences.aligned, kGeneBases);
+  std::array<std::array<std::int64_t, 3>, kMaxPieceBases / kGeneBases + 1> counts;
+  const auto stretches = std::span(counts).first(differences.aligned / kGeneBases + 1);
+  std::ranges::fill(stretches, std::array<std::int64_t, 3>{});
+  for (const auto [position, source] : mismatches_) {
+    if (query_[position] == kUnknownBase) {
+      --differences.aligned;
+      continue;
+    }
+    ++differences.substitutions;
+    ++stretches[(position - alignment.begin) / kGeneBases][source % 3];
+  }
+  for (const auto [a, b, c] : stretches) differences.phase_power += a * (a - b - 1) + b * (b - c - 1) + c * (c - a - 1);
+}
+
+std::optional<Alignment> Aligner::align(const std::uint8_t* packed_bases, Range sources, std::int32_t position,
+                                        std::int64_t source, std::int32_t seed_bases) {
+  packed_bases_ = packed_bases;
+  sources_ = sources;
+  if (std::countr_zero(mismatches_from<1>({position, source})) < 2 * seed_bases) return std::nullopt;
+  mismatches_.clear();
+  const Run right = run_from<1>({position, source});
+  const Run left = run_from<-1>({position, source});
+  Point first{position - left.length, source - left.length};
+  Point last{position + right.length, source + right.length};
+  Alignment alignment{};
+  alignment.least_diagonal = alignment.most_diagonal = source - position;
+  alignment.bits = left.bits + right.bits;
+  if (alignment.bits >= kLeastBitsForGaps) {
+    cross_gaps<1>(last, alignment);
+    cross_gaps<-1>(first, alignment);
+  }
+  alignment.begin = static_cast<std::int32_t>(first.position);
+  alignment.end = static_cast<std::int32_t>(last.position);
+  alignment.first_diagonal = first.source - first.position;
+  alignment.last_diagonal = last.source - last.position;
+  count_substitutions(alignment);
+  return alignment;
+}
+
+}  // namespace ncdseq::engines::dna

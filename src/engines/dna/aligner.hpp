@@ -1,0 +1,66 @@
+#pragma once
+
+// Follows a copy of bases both ways from a seed, through substitutions, insertions and deletions.
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "engines/dna/alphabet.hpp"
+#include "ncdseq/engines/dna/dna_model.hpp"
+
+namespace ncdseq::engines::dna {
+
+struct Alignment {
+  std::int32_t begin;  ///< Along the query's strand.
+  std::int32_t end;
+  std::int64_t first_diagonal;  ///< Source less query position, at `begin`
+  std::int64_t last_diagonal;   ///< and at `end`.
+  std::int64_t least_diagonal;
+  std::int64_t most_diagonal;
+  std::int32_t bits;
+  Differences differences;
+};
+
+class Aligner {
+ public:
+  /// One strand of a query.
+  void take(const Bases& query);
+
+  /// `sources` are one reference's places in `packed_bases`, around which eight bytes may be read. There is none unless
+  /// the `seed_bases` at `position` and `source` are the same.
+  std::optional<Alignment> align(const std::uint8_t* packed_bases, Range sources, std::int32_t position,
+                                 std::int64_t source, std::int32_t seed_bases);
+
+ private:
+  /// Between two bases of the query, and two of the reference.
+  struct Point {
+    std::int64_t position;
+    std::int64_t source;
+  };
+  struct Run {
+    std::int64_t length = 0;
+    std::int32_t bits = 0;
+  };
+  /// A direction is 1 or -1.
+  template <int kDirection>
+  [[nodiscard]] std::uint64_t mismatches_from(Point point) const;
+  template <int kDirection>
+  [[nodiscard]] std::int64_t room_from(Point point) const;
+  /// The best run without gaps. It appends the run's mismatches to `mismatches_`.
+  template <int kDirection>
+  Run run_from(Point point);
+  /// Moves `point` over gaps for as long as that pays.
+  template <int kDirection>
+  void cross_gaps(Point& point, Alignment& alignment);
+  void count_substitutions(Alignment& alignment);
+
+  std::span<const std::uint8_t> query_;
+  std::vector<std::uint8_t> packed_query_;
+  std::vector<std::uint8_t> packed_unknown_;
+  const std::uint8_t* packed_bases_ = nullptr;
+  Range sources_;
+  std::vector<Point> mismatches_;
+};
+
+}  // namespace ncdseq::engines::dna

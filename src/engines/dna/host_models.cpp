@@ -1,0 +1,67 @@
+#include "engines/dna/host_models.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "engines/dna/context_model.hpp"
+#include "ncdseq/calls/hosts.hpp"
+
+namespace ncdseq::engines::dna {
+namespace {
+
+constexpr std::size_t kHostWords = 1024;
+
+struct HostWords {
+  std::uint32_t gc_per_mille;
+  std::array<std::uint16_t, kHostWords> coding;
+  std::array<std::uint16_t, kHostWords> noncoding;
+};
+
+constexpr std::array<HostWords, kModelsPerHost * calls::kHosts.size()> kHostCounts{{
+#include "engines/dna/host_words.inc"
+}};
+
+std::vector<std::byte> make_host_part(ReferenceKind kind) {
+  // A sample may hold a host's genome or its transcripts.
+  constexpr double kNoncodingShare = 0.5;
+  constexpr std::uint32_t kHostBases = 1'000'000'000;
+  std::vector<WordCounts> models;
+  for (const auto& [gc, coding, noncoding] : kHostCounts)
+    models.push_back(
+        {{coding.begin(), coding.end()}, {noncoding.begin(), noncoding.end()}, kHostBases, gc, kNoncodingShare});
+  PartDraft part;
+  part.kind = {kind};
+  part.lengths.assign(models.size(), kHostBases);
+  write_context_models(models, part);
+  return pack_part<std::vector<std::byte>>(std::move(part));
+}
+
+}  // namespace
+
+std::span<const std::byte> host_part(ReferenceKind kind) {
+  static const std::array parts{make_host_part(ReferenceKind::kGenomes), make_host_part(ReferenceKind::kGenes)};
+  return parts[static_cast<std::size_t>(kind)];
+}
+
+Bases draw_host_bases(std::size_t host, std::size_t length, Random& random) {
+  // Real DNA strays from its model, so each draw has its own taste in triplets, within this factor.
+  const double kTasteBits = tune("TASTE", 1.0);
+  constexpr std::size_t kCodingEvery = 4;
+  const HostWords& words = kHostCounts[kModelsPerHost * host + random.below(kModelsPerHost)];
+  const auto& counts = random.below(kCodingEvery) == 0 ? words.coding : words.noncoding;
+  std::array<double, kCodons> tastes{};
+  for (double& taste : tastes) taste = std::exp2(kTasteBits * (2 * random.unit() - 1));
+  Bases bases;
+  for (std::size_t word = random.below(kHostWords); bases.size() < length;) {
+    word = word * kCodons % kHostWords;
+    std::array<double, kCodons> sums{};
+    std::transform(tastes.begin(), tastes.end(), &counts[word], sums.begin(), std::multiplies());
+    std::partial_sum(sums.begin(), sums.end(), sums.begin());
+    word += std::ranges::lower_bound(sums, random.unit() * sums.back()) - sums.begin();
+    for (const int shift : {4, 2, 0}) bases.push_back(word >> shift & 3);
+  }
+  bases.resize(length);
+  return bases;
+}
+
+}  // namespace ncdseq::engines::dna

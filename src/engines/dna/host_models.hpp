@@ -1,0 +1,21 @@
+#pragma once
+
+// Built-in context models of the hosts in calls/hosts.hpp. They stand for DNA that the references lack.
+
+#include <string>
+
+#include "engines/dna/part.hpp"
+#include "ncdseq/support/hash.hpp"
+
+namespace ncdseq::engines::dna {
+
+/// Each host has so many models, of AT-rich and of GC-rich DNA.
+inline constexpr std::size_t kModelsPerHost = 2;
+
+/// A part without seeds, whose references are the hosts' models in order.
+std::span<const std::byte> host_part(ReferenceKind kind);
+
+/// Bases with a host's words, and about as varied as real ones.
+Bases draw_host_bases(std::size_t host, std::size_t length, Random& random);
+
+}  // namespace ncdseq::engines::dna
