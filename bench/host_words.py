@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Prints src/engines/dna/host_words.inc: the counts from which the hosts' context models are made.
 
-usage: host_words.py HUMAN_CHROMOSOME_X ARABIDOPSIS RICE
+usage: host_words.py HUMAN_CHROMOSOME_X ITS_TRANSCRIPTS ARABIDOPSIS RICE
 
-The first is the 70 Mbp of GRCh37 in Debian's smalt-examples. The others are in the benchmarks' genomes/reference.
+The first is the 70 Mbp of GRCh37 in Debian's smalt-examples, and the second stringtie_merged.transcripts.fasta in its
+transdecoder-doc. The others are in the benchmarks' genomes/reference.
 """
 
 import importlib
@@ -75,11 +76,11 @@ def windows_of(bases: Any) -> list[Any]:
 
 
 def main() -> None:
-    human, *plants = map(read_bases, sys.argv[1:])
+    human, transcripts, *plants = map(read_bases, sys.argv[1:])
     print("// Written by bench/host_words.py, which names the sources. For each model: its GC content in thousandths, and")
     print("// the counts of its words of five bases, in genes and out.")
-    # Shorter frames are mostly open by chance in a genome so poor in genes.
-    genes, windows = sorted(genes_of(human, 250), key=gc_of), sorted(windows_of(human), key=gc_of)
+    # Shorter frames are often open by chance in the GC-rich ends of transcripts.
+    genes, windows = sorted(genes_of(transcripts, 250), key=gc_of), sorted(windows_of(human), key=gc_of)
     print_model("Vertebrates, AT-rich", genes[: len(genes) // 2], windows[: len(windows) * 3 // 4])
     print_model("Vertebrates, GC-rich", genes[len(genes) // 2 :], windows[len(windows) * 9 // 10 :])
     for name, bases in zip(("Plants, AT-rich", "Plants, GC-rich"), plants):

@@ -28,7 +28,7 @@ double weight_of(double odds) {
 double temperature(std::uint64_t query_length) {
   // The power 3/4 by square roots, which round alike everywhere.
   const double reads = static_cast<double>(query_length) / 126;
-  return tune("TEMP", 1) * (0.9 + std::sqrt(reads * std::sqrt(reads)));
+  return 0.9 + std::sqrt(reads * std::sqrt(reads));
 }
 
 Posterior::Posterior(const database::Catalogue& catalogue, const Grouping& species)
@@ -129,8 +129,8 @@ void Posterior::describe(std::size_t column, labels::TaxonId call, Features& fea
   features[kContextOdds] = static_cast<float>((1 - context_distance) * scale_);
   features[kAligned] = likeness.aligned;
   // What does not align is taken to differ as much as a copy that is just too far to be found.
-  static const float kUnaligned = tune("UNAL", 0.25);
-  static const float kErrorsPerGap = tune("EPG", 0.7);
+  constexpr float kUnaligned = 0.25;
+  constexpr float kErrorsPerGap = 0.7;
   const auto overall = [&](float rate, float unaligned) {
     return std::sqrt(likeness.aligned * rate + (1 - likeness.aligned) * unaligned);
   };

@@ -17,15 +17,17 @@ using database::Segment;
 constexpr std::uint64_t kLongestProbe = 20'000;
 
 // The assumed shares of real queries. Most are new at the genus level or below; a new phylum is rare.
-const double kSameSequenceWeight = tune("W0", 0.2);
-const double kSameGenusWeight = tune("W1", 0.25);
-const double kNewGenusWeight = tune("W2", 0.45);
+constexpr double kSameSequenceWeight = 0.28;
+constexpr double kSameGenusWeight = 0.3;
+constexpr double kNewGenusWeight = 0.37;
 constexpr std::array kNewTopRanksWeights{0.01, 0.04};
 constexpr double kNewLabelWeight = 0.25;
 // Of the one trial of a probe that is not of its own organism.
 constexpr float kDecoyWeight = 0.6;
-const float kSisterWeight = tune("WS", 0.61);
-const float kHostWeight = tune("WH", 1.5);
+constexpr float kSisterWeight = 0.8;
+// A host may be half of a sample. Where the references hold its phylum, their own probes mostly stand for it.
+constexpr float kLackedHostWeight = 6;
+constexpr float kHeldHostWeight = 0.5;
 
 class ProbeMaker {
  public:
@@ -166,6 +168,10 @@ std::vector<std::uint32_t> keys_by(const Catalogue& catalogue, std::optional<std
 ProbeSet::ProbeSet(const engines::Engine& engine, QueryClass query_class)
     : labels_(engine.catalogue().labels), species_column_(labels_.find_column("species")) {
   choose_views(engine.catalogue());
+  for (const calls::Host& host : calls::kHosts) {
+    holds_host_.push_back(
+        std::ranges::any_of(labels_.taxa, [&](const labels::Taxon& taxon) { return taxon.name == host.phylum; }));
+  }
   ProbeMaker maker(engine, query_class);
   const engines::ProbeCounts counts = engine.probe_counts(query_class);
   for (std::size_t count = counts.probes; count > 0; --count) {
@@ -201,7 +207,9 @@ std::optional<calls::Trial> ProbeSet::trial_of(const Probe& probe, std::size_t v
   const auto trial = [&](double weight, bool is_right) {
     return calls::Trial{features, static_cast<float>(weight), is_right ? 1.0F : 0.0F};
   };
-  if (probe.origin.host) return trial(kHostWeight, calls::kHosts[*probe.origin.host].belongs_to(labels_.name(call)));
+  if (const auto host = probe.origin.host)
+    return trial(holds_host_[*host] ? kHeldHostWeight : kLackedHostWeight,
+                 calls::kHosts[*host].belongs_to(labels_.name(call)));
   const std::size_t column = labels_.taxa[call].column;
   const labels::TaxonId truth = labels_.row(probe.label_row)[column];
   if (truth == labels::kNone) return std::nullopt;
@@ -221,7 +229,8 @@ std::vector<calls::Accuracy> ProbeSet::accuracies(const Catalogue& catalogue,
     double right = 0;
     double total = 0;
     for (const calls::Trial& trial : trials[column]) {
-      if (trial.weight == kDecoyWeight || trial.weight == kHostWeight) continue;
+      if (trial.weight == kDecoyWeight || trial.weight == kHeldHostWeight || trial.weight == kLackedHostWeight)
+        continue;
       const double weight = trial.weight * (trial.weight == static_cast<float>(view_weights_[0]) ? held_share : 1);
       right += weight * trial.right;
       total += weight;

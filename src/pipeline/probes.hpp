@@ -38,6 +38,7 @@ class ProbeSet {
 
   const labels::Labels& labels_;
   std::optional<std::size_t> species_column_;
+  std::vector<bool> holds_host_;
   std::vector<Probe> probes_;
   std::vector<std::vector<std::uint32_t>> view_keys_;
   std::vector<double> view_weights_;  // How often each view's case is assumed to arise; they add up to 1.

@@ -9,18 +9,19 @@
 namespace ncdseq::calls {
 
 struct Host {
-  std::array<std::string_view, 6> lineage;  ///< As NCBI and SILVA name it.
+  std::string_view phylum;
+  std::array<std::string_view, 5> other_taxa;  ///< As NCBI and SILVA name them.
 
   /// Whether a call of this name would be right for it.
   [[nodiscard]] constexpr bool belongs_to(std::string_view name) const {
-    return std::ranges::find(lineage, name) != lineage.end();
+    return name == phylum || std::ranges::find(other_taxa, name) != other_taxa.end();
   }
 };
 
 inline constexpr std::size_t kVertebrate = 0;
 inline constexpr std::size_t kPlant = 1;
 inline constexpr std::array kHosts{
-    Host{{"Eukaryota", "Eukarya", "Metazoa", "Animalia", "Chordata", "Vertebrata"}},
-    Host{{"Eukaryota", "Eukarya", "Viridiplantae", "Plantae", "Streptophyta", "Magnoliopsida"}}};
+    Host{"Chordata", {"Eukaryota", "Eukarya", "Metazoa", "Animalia", "Vertebrata"}},
+    Host{"Streptophyta", {"Eukaryota", "Eukarya", "Viridiplantae", "Plantae", "Magnoliopsida"}}};
 
 }  // namespace ncdseq::calls

@@ -3,7 +3,6 @@
 // These hashes choose samples and break ties, so changing them changes results.
 
 #include <cstdint>
-#include <cstdlib>
 #include <string_view>
 
 namespace ncdseq {
@@ -21,10 +20,6 @@ constexpr std::uint64_t hash_pair(std::uint64_t a, std::uint64_t b) {
   return mix(mix(a + 0x9E3779B97F4A7C15) ^ b);
 }
 
-inline double tune(const char* n, double d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}  // TUNE
 /// Seeded random numbers that are the same with every standard library.
 class Random {
  public:

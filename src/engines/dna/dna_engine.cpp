@@ -129,8 +129,7 @@ class DnaEngine final : public Engine {
     const auto species = static_cast<double>(calls::Grouping::by_species(catalogue()).identities.size());
     const double crowding = kind_ == dna::ReferenceKind::kGenes ? 2 * std::max(1.0, references_.count() / 1000.0) : 1;
     const double cost = std::sqrt(std::max(1.0, query_class.length / 126.0)) * crowding;
-    return {static_cast<std::size_t>(std::max(256.0, std::min(tune("PROBES", 4096) / cost, 48 * species))), 8, 0,
-            kRevision};
+    return {static_cast<std::size_t>(std::max(256.0, std::min(4096 / cost, 48 * species))), 8, 0, kRevision};
   }
 
   ProbeOrigin vary_probe(std::string& bases, Random& random) const override {

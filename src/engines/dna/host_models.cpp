@@ -43,21 +43,30 @@ std::span<const std::byte> host_part(ReferenceKind kind) {
   return parts[static_cast<std::size_t>(kind)];
 }
 
-Bases draw_host_bases(std::size_t host, std::size_t length, Random& random) {
-  // Real DNA strays from its model, so each draw has its own taste in triplets, within this factor.
-  const double kTasteBits = tune("TASTE", 1.0);
-  constexpr std::size_t kCodingEvery = 4;
+Bases draw_host_bases(std::size_t host, std::size_t length, const Residues& protein, Random& random) {
+  // Real DNA strays from its model, so each draw has its own taste in bases and in amino acids, within these factors.
+  constexpr double kBaseTasteBits = 0.4;
+  constexpr double kResidueTasteBits = 1.5;
+  constexpr std::size_t kCodingEvery = 2;
   const HostWords& words = kHostCounts[kModelsPerHost * host + random.below(kModelsPerHost)];
-  const auto& counts = random.below(kCodingEvery) == 0 ? words.coding : words.noncoding;
+  const auto& counts = !protein.empty() || random.below(kCodingEvery) == 0 ? words.coding : words.noncoding;
+  std::array<double, 4> base_bits{};
+  std::array<double, kAminoAcids + 1> residue_bits{};
+  for (double& bits : base_bits) bits = kBaseTasteBits * (2 * random.unit() - 1);
+  for (double& bits : residue_bits) bits = kResidueTasteBits * (2 * random.unit() - 1);
   std::array<double, kCodons> tastes{};
-  for (double& taste : tastes) taste = std::exp2(kTasteBits * (2 * random.unit() - 1));
+  for (int t = 0; t < kCodons; ++t)
+    tastes[t] =
+        std::exp2(base_bits[t / 16] + base_bits[t / 4 % 4] + base_bits[t % 4] + residue_bits[kResidueOfCodon[t]]);
   Bases bases;
   for (std::size_t word = random.below(kHostWords); bases.size() < length;) {
     word = word * kCodons % kHostWords;
     std::array<double, kCodons> sums{};
-    std::transform(tastes.begin(), tastes.end(), &counts[word], sums.begin(), std::multiplies());
+    const std::uint8_t residue = bases.size() / 3 < protein.size() ? protein[bases.size() / 3] : kStop;
+    for (int t = 0; t < kCodons; ++t)
+      sums[t] = residue == kStop || residue == kResidueOfCodon[t] ? tastes[t] * (counts[word + t] + 0.1) : 0;
     std::partial_sum(sums.begin(), sums.end(), sums.begin());
-    word += std::ranges::lower_bound(sums, random.unit() * sums.back()) - sums.begin();
+    word += std::ranges::upper_bound(sums, random.unit() * sums.back()) - sums.begin();
     for (const int shift : {4, 2, 0}) bases.push_back(word >> shift & 3);
   }
   bases.resize(length);

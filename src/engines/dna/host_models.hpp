@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "engines/dna/alphabet.hpp"
 #include "engines/dna/part.hpp"
 #include "ncdseq/support/hash.hpp"
 
@@ -15,7 +16,8 @@ inline constexpr std::size_t kModelsPerHost = 2;
 /// A part without seeds, whose references are the hosts' models in order.
 std::span<const std::byte> host_part(ReferenceKind kind);
 
-/// Bases with a host's words, and about as varied as real ones.
-Bases draw_host_bases(std::size_t host, std::size_t length, Random& random);
+/// Bases with a host's words, and about as varied as real ones. They start by coding for `protein`, in which a stop
+/// stands for any amino acid.
+Bases draw_host_bases(std::size_t host, std::size_t length, const Residues& protein, Random& random);
 
 }  // namespace ncdseq::engines::dna

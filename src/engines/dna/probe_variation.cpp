@@ -4,6 +4,7 @@
 
 #include "engines/dna/host_models.hpp"
 #include "engines/dna/open_frames.hpp"
+#include "engines/dna/protein_seeds.hpp"
 #include "ncdseq/calls/hosts.hpp"
 #include "ncdseq/sequence/bases.hpp"
 
@@ -11,13 +12,16 @@ namespace ncdseq::engines::dna {
 namespace {
 
 // The shares of the probes. The rest are strains.
-const double kHostShare = tune("HOSTS", 0.15);
-const double kSisterShare = tune("SISTERS", 0.2);
+constexpr double kHostShare = 0.15;
+constexpr double kSisterShare = 0.2;
+
+// Of a host's.
+constexpr double kHomologueShare = 0.06;
 
 // Strains of a species share 96% of their bases or more, and the species of a genus about 78% to 95% (Jain and others
 // 2018, doi:10.1038/s41467-018-07641-9).
-const double kMostStrainDivergence = tune("STRAIN", 0.04);
-const double kLeastSisterDivergence = tune("SISLO", 0.05);
+constexpr double kMostStrainDivergence = 0.04;
+constexpr double kLeastSisterDivergence = 0.05;
 constexpr double kMostSisterDivergence = 0.22;
 
 double between(double low, double high, Random& random) { return low + (high - low) * random.unit(); }
@@ -56,13 +60,23 @@ void evolve(Strands& strands, double divergence, Random& random) {
   }
 }
 
+/// What a host's homologue might keep of the longest gene: a stop stands for a change.
+Residues homologue_of(const Strands& strands, Random& random) {
+  const std::vector<OpenFrame> genes = find_genes(strands);
+  Residues protein;
+  if (!genes.empty()) translate(strands, std::ranges::max(genes, {}, &OpenFrame::codons), protein);
+  const double identity = between(0.35, 0.75, random);
+  for (std::uint8_t& residue : protein) residue = random.unit() < identity ? residue : kStop;
+  return protein;
+}
+
 /// Most reads are accurate. The longer they are, the more are from Nanopore or PacBio, with up to one error in seven
 /// bases, of which many are indels.
 std::string as_sequenced(const std::string& letters, Random& random) {
   const double noisy_share = std::min(0.4, static_cast<double>(letters.size()) / 2000);
   if (random.unit() >= noisy_share) return sequence::with_errors(letters, 0.03 * std::pow(random.unit(), 4), 0, random);
   const double rate = between(0.01, 0.14, random);
-  const double indel_share = between(tune("INDLO", 0.2), 0.8, random);
+  const double indel_share = between(0.2, 0.8, random);
   return sequence::with_errors(letters, rate * (1 - indel_share), rate * indel_share, random);
 }
 
@@ -77,7 +91,8 @@ ProbeOrigin vary_probe(std::string& letters, ReferenceKind kind, Random& random)
   if (lot < kHostShare) {
     constexpr std::size_t kPlantEvery = 4;
     origin.host = random.below(kPlantEvery) == 0 ? calls::kPlant : calls::kVertebrate;
-    strands[0] = draw_host_bases(*origin.host, letters.size(), random);
+    const Residues protein = random.unit() < kHomologueShare ? homologue_of(strands, random) : Residues();
+    strands[0] = draw_host_bases(*origin.host, letters.size(), protein, random);
   } else if (lot < kHostShare + kSisterShare) {
     origin.is_sister = true;
     evolve(strands, between(kLeastSisterDivergence, kMostSisterDivergence, random), random);

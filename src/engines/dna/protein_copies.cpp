@@ -18,6 +18,11 @@ namespace {
 // Weaker copies are as likely to be chance even beside a strong one.
 constexpr int kMinSaving = 18 * kUnitsPerBit;
 
+// A stretch with more strong copies in one reference is a repeat, and the rest are passed over. The largest families of
+// genes, such as ABC transporters, give a read some dozens.
+constexpr std::uint32_t kMostFamilyCopies = 64;
+constexpr int kStrongSaving = 32 * kUnitsPerBit;
+
 // How far ahead to prefetch.
 constexpr std::size_t kHitsAhead = 16;
 
@@ -77,6 +82,7 @@ bool ProteinCopyFinder::find_hits(const Part& part, std::span<const QuerySketch>
 
 void ProteinCopyFinder::screen(const Part& part) {
   strands_.assign(part.residue_starts);
+  families_.resize(part.lengths.size());
   first_hits_.clear();
   // Chance gives fewer hits than probes. A gene with a relative in every reference gives thousands of times more.
   if (!find_hits(part, probes_, group_starts_, probes_.size())) return;
@@ -104,6 +110,10 @@ void ProteinCopyFinder::extend_hit(const Part& part, std::size_t query, std::siz
   const SeedHit hit = hits_[place];
   const auto& [length, origin, end_position, first_frame, end_frame] = queries_.each[query];
   const auto position = static_cast<std::int32_t>(hit.position);
+  if (position < full_families_reach_) {
+    const Family& family = families_[strands_.holding(hit.source) / 2];
+    if (family.copies >= kMostFamilyCopies && position < family.reach) return;
+  }
   std::int32_t& reach = extended_.reach(hit.source - (hit.position - origin));
   if (position < reach) return;
   const Extension right = extension_of(part, place, kRight);
@@ -121,6 +131,11 @@ void ProteinCopyFinder::extend_hit(const Part& part, std::size_t query, std::siz
                          static_cast<std::uint32_t>(reach - first)};
   const auto begin = static_cast<std::int32_t>(copied.forward_start(length));
   const std::uint32_t reference_strand = strands_.holding(hit.source);
+  if (saving >= kStrongSaving) {
+    Family& family = families_[reference_strand / 2];
+    family = {position < family.reach ? family.copies + 1 : 1, std::max(family.reach, reach)};
+    if (family.copies >= kMostFamilyCopies) full_families_reach_ = std::max(full_families_reach_, family.reach);
+  }
   const std::int64_t diagonal = std::int64_t{3} * (hit.source - left.length) - copied.start;
   copies.push_back({reference_strand / 2,
                     begin,
@@ -145,8 +160,17 @@ void ProteinCopyFinder::extend_hits(const Part& part, std::size_t query, std::si
 
 void ProteinCopyFinder::find(const Part& part, std::size_t query, std::vector<Copy>& copies) {
   extended_.reset(part.lengths.size());
-  if (keeps_hits()) return extend_hits(part, query, first_hits_[query], copies);
+  full_families_reach_ = 0;
+  const std::size_t earlier = copies.size();
+  if (keeps_hits()) {
+    extend_hits(part, query, first_hits_[query], copies);
+  } else {
+    screen_and_extend(part, query, copies);
+  }
+  for (const Copy& copy : std::span(copies).subspan(earlier)) families_[copy.reference] = {};
+}
 
+void ProteinCopyFinder::screen_and_extend(const Part& part, std::size_t query, std::vector<Copy>& copies) {
   constexpr std::size_t kProbesPerRound = 256;
   std::array<std::uint32_t, kProbesPerRound + 1> singly;
   std::iota(singly.begin(), singly.end(), 0);

@@ -29,9 +29,16 @@ class ProteinCopyFinder {
   /// Fills `hits_`, unless there are more than `max_hits`. A group of probes has one bucket.
   bool find_hits(const Part& part, std::span<const QuerySketch> probes, std::span<const std::uint32_t> group_starts,
                  std::size_t max_hits);
+  void screen_and_extend(const Part& part, std::size_t query, std::vector<Copy>& copies);
   void extend_hits(const Part& part, std::size_t query, std::size_t first_hit, std::vector<Copy>& copies);
   void extend_hit(const Part& part, std::size_t query, std::size_t place, std::vector<Copy>& copies);
   [[nodiscard]] Extension extension_of(const Part& part, std::size_t hit, Side side) const;
+
+  /// A reference's strong copies of one stretch of the query.
+  struct Family {
+    std::uint32_t copies = 0;
+    std::int32_t reach = 0;
+  };
 
   TranslatedQueries queries_;
   std::vector<QuerySketch> probes_;  // Of all queries, by bucket.
@@ -44,6 +51,8 @@ class ProteinCopyFinder {
   std::vector<std::uint32_t> first_hits_;  // Of each query.
   RunIndex strands_;
   ExtendedDiagonals extended_;
+  std::vector<Family> families_;  // Of each reference. All empty between queries.
+  std::int32_t full_families_reach_ = 0;
 };
 
 }  // namespace ncdseq::engines::dna
