@@ -113,13 +113,13 @@ def test_options_that_do_not_suit_it_are_refused(tmp_path, world):
     assert "only --compressor dna" in refused(*job, "--compressor", "gzip", "--rule", "posterior")
 
 
-def test_a_genome_among_many_genes_leaves_each_reference_an_equal_prior(tmp_path):
+def test_a_genome_among_many_genes_leaves_each_set_of_labels_an_equal_prior(tmp_path):
     rng = random.Random(5)
     genome = [("genome", random_dna(rng, 20_000))]  # Most of the bases, though the mean length is a gene's.
     genes = [(f"gene{i}", random_dna(rng, 300)) for i in range(19)]
     tops = ["Archaea"] + ["Bacteria"] * len(genes)
     rows = [(name, top) for (name, _), top in zip(genome + genes, tops)]
-    labels = write_table(tmp_path / "labels.tsv", [("id", "superkingdom"), *rows])
+    labels = write_table(tmp_path / "labels.tsv", [("id", "superkingdom", "gene"), *((*row, row[0]) for row in rows)])
     references = write_fasta(tmp_path / "r.fa", genome + genes)
     queries = write_fasta(tmp_path / "q.fa", [(i, random_dna(rng, 20)) for i in range(20)])
     result = tmp_path / "r.h5"

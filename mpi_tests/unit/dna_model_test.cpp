@@ -4,6 +4,7 @@
 #include <hwy/targets.h>
 
 #include <algorithm>
+#include <cmath>
 #include <random>
 #include <stdexcept>
 #include <string>
@@ -11,7 +12,9 @@
 
 #include "engines/dna/context_model.hpp"
 #include "engines/dna/extensions.hpp"
+#include "engines/dna/masks.hpp"
 #include "engines/dna/sketches.hpp"
+#include "ncdseq/calls/posterior.hpp"
 
 namespace ncdseq::engines::dna {
 namespace {
@@ -64,6 +67,7 @@ std::vector<std::string_view> views(const Texts& texts) { return {texts.begin(),
 struct Scores {
   std::vector<std::int64_t> units;
   std::vector<std::uint8_t> reversed;
+  std::vector<Differences> differences;
   bool operator==(const Scores&) const = default;
 
   // For a single query:
@@ -76,14 +80,35 @@ struct Scores {
   }
 };
 
+void take(Coder& coder, const Texts& queries) {
+  std::vector<Mates> single(queries.size());
+  for (std::size_t i = 0; i < queries.size(); ++i) single[i][0] = queries[i];
+  coder.take(single);
+}
+
+Scores score(Coder& coder, Range queries, bool both_strands) {
+  const std::size_t pairs = coder.references() * queries.size();
+  Scores scores{std::vector<std::int64_t>(pairs, -1), std::vector<std::uint8_t>(pairs),
+                std::vector<Differences>(pairs)};
+  for (const Match& match : coder.code_lengths(queries, both_strands, scores.units)) {
+    const std::size_t place = match.reference * queries.size() + match.query - queries.begin;
+    scores.reversed[place] = match.reversed_lead > 0 ? 1 : 0;
+    scores.differences[place] = match.differences;
+  }
+  return scores;
+}
+
 Scores score(std::span<const std::byte> part, const Texts& queries, bool both_strands = true,
              std::size_t window_bases = kWindowBases) {
-  Coder scorer(window_bases);
-  scorer.load(part);
-  const std::size_t pairs = scorer.references() * queries.size();
-  Scores scores{std::vector<std::int64_t>(pairs, -1), std::vector<std::uint8_t>(pairs, 2)};
-  scorer.code_lengths(views(queries), both_strands, scores.units, scores.reversed);
-  return scores;
+  Coder coder(window_bases);
+  coder.load(part);
+  take(coder, queries);
+  return score(coder, {0, queries.size()}, both_strands);
+}
+
+Texts distilled(Texts mates) {
+  distil_query(mates);
+  return mates;
 }
 
 template <class Check>
@@ -266,15 +291,13 @@ TEST_F(DnaModel, TakenQueriesServeAnyPartInAnyOrder) {
   Coder scorer(8000);
   for (const auto* each : {&other, &std::as_const(part), &other}) {
     scorer.load(*each);
-    scorer.take(views(queries));
+    take(scorer, queries);
     for (const Range some : {Range{40, queries.size()}, Range{0, 40}, Range{3, 6}}) {
-      const std::size_t pairs = scorer.references() * some.size();
-      Scores scores{std::vector<std::int64_t>(pairs, -1), std::vector<std::uint8_t>(pairs, 2)};
-      scorer.code_lengths(some, true, scores.units, scores.reversed);
+      const Scores scores = score(scorer, some, true);
       EXPECT_TRUE(scores == score(*each, Texts(queries.begin() + some.begin, queries.begin() + some.end)));
     }
   }
-  EXPECT_THROW(scorer.code_lengths(Range{0, queries.size() + 1}, true, {}, {}), std::invalid_argument);
+  EXPECT_THROW(scorer.code_lengths(Range{0, queries.size() + 1}, true, {}), std::invalid_argument);
 }
 
 // Alone, a gene with many relatives has too many hits to keep. Among strangers it has not.
@@ -350,15 +373,144 @@ TEST_F(DnaModel, RepeatsAndRandomBasesFavourNoReference) {
   const Texts repeats = {repeat("G", 300), repeat("CA", 300), repeat("CAG", 300), repeat("TTAGGGC", 300)};
   for (const std::string& text : repeats) references[2] += text;
   const auto with_repeats = train_part(views(references), ReferenceKind::kGenomes, 1);
-  for (const std::string& text : repeats) EXPECT_EQ(score(with_repeats, {text}).lead_bits(), 0) << text;
-  EXPECT_LT(score(with_repeats, {random_bases(random, 4000)}).lead_bits(), temperature(4000));
+  for (const std::string& text : repeats) EXPECT_EQ(score(with_repeats, distilled({text})).lead_bits(), 0) << text;
+  EXPECT_LT(score(with_repeats, {random_bases(random, 4000)}).lead_bits(), calls::temperature(4000));
 }
 
-TEST_F(DnaModel, UnknownBasesCostTwoBits) {
-  for (const std::string& query : Texts{"", "ACGT", "RYKMSWBDHVN", std::string(10'000, 'N')}) {
-    const std::vector<std::int64_t> plain(genomes.size(), 2 * kUnitsPerBit * std::ssize(query));
-    EXPECT_EQ(score(part, {query}).units, plain);
+TEST_F(DnaModel, UnknownBasesCostNothing) {
+  for (const std::string& query : Texts{"", "RYKMSWBDHVN", std::string(10'000, 'N')})
+    EXPECT_EQ(score(part, {query}).units, std::vector<std::int64_t>(genomes.size()));
+  EXPECT_EQ(score(part, {"ACNGT"}).units, std::vector<std::int64_t>(genomes.size(), 4 * 2 * kUnitsPerBit));
+}
+
+TEST_F(DnaModel, CountsTheEditsThatWereMade) {
+  const Texts references = {random_bases(random, 5000), random_bases(random, 50'000)};
+  const auto noncoding = train_part(views(references), ReferenceKind::kGenomes, 1);
+  Differences all_made;
+  Differences all_found;
+  for (int round = 0; round < 60; ++round) {
+    std::string read = references[1].substr(round == 0 ? 0 : round == 1 ? 48'000 : random() % 48'000, 2000);
+    Differences made;
+    for (std::size_t at = 1950; at > 50; at -= 30 + random() % 20) {
+      const std::size_t kind = random() % 3;
+      if (kind == 0) read[at] = read[at] == 'A' ? 'C' : 'A';
+      if (kind == 1) read.erase(at, 1 + random() % 5);
+      if (kind == 2) read.insert(at, random_bases(random, 1 + random() % 5));
+      ++(kind == 0 ? made.substitutions : made.gaps);
+    }
+    const Differences found = score(noncoding, {round % 2 == 0 ? read : reverse_complement(read)}).differences[1];
+    ASSERT_EQ(found.aligned, std::ssize(read));
+    all_made += made;
+    all_found += found;
   }
+  // The search is greedy, and now and then takes a gap late.
+  EXPECT_NEAR(1.0 * all_found.gaps / all_made.gaps, 1, 0.03);
+  EXPECT_NEAR(1.0 * all_found.substitutions / all_made.substitutions, 1, 0.1);
+}
+
+TEST_F(DnaModel, TellsChangesAtThirdBasesFromErrors) {
+  const auto phased_rate = [&](std::size_t step) {
+    std::string read = genomes[0].substr(0, 3000);
+    for (int change = 0; change < 200; ++change) {
+      char& base = read[random() % (3000 / step) * step];
+      base = base == 'A' ? 'C' : 'A';
+    }
+    const Differences found = score(part, {read}).differences[0];
+    return std::sqrt(std::max(0.0, 1.0 * found.phase_power / found.phase_scale));
+  };
+  EXPECT_NEAR(phased_rate(3), 0.06, 0.01);
+  EXPECT_LT(phased_rate(1), 0.02);
+}
+
+TEST_F(DnaModel, ReferencesThatHoldTheSameSequenceTie) {
+  const std::string plasmid = random_genome(random, 4000, 9);
+  const auto holders =
+      train_part(views({genomes[0] + plasmid, plasmid + genomes[5], plasmid}), ReferenceKind::kGenomes, 1);
+  for (const std::size_t length : {60, 150, 3000}) {
+    const auto units = score(holders, {plasmid.substr(500, length)}).units;
+    EXPECT_EQ(units, std::vector(3, units[0])) << length;
+  }
+}
+
+TEST_F(DnaModel, FindsGenesWhereTgaIsTryptophan) {
+  const auto genome_with = [&](const std::string& rare_codon) {
+    std::string genome;
+    for (int codons = 1; genome.size() < 60'000; ++codons) {
+      const std::string codon = {"AATTGC"[random() % 6], "AATTGC"[random() % 6], "AT"[random() % 2]};
+      genome += codons % 400 == 0                  ? "TAA"
+                : codon == "TAA" || codon == "TGA" ? "AAA"
+                : codons % 70 == 0                 ? rare_codon
+                                                   : codon;
+    }
+    Strands strands;
+    encode_strands(genome, strands);
+    return strands;
+  };
+  for (const std::string codon : {"TGG", "TGA"})
+    EXPECT_EQ(std::ranges::count(find_genes(genome_with(codon)), 399U, &OpenFrame::codons), 50) << codon;
+  // Under the standard code, a TGA between two genes ends the first.
+  std::string standard = genomes[0];
+  for (std::size_t stop = 900; stop < standard.size(); stop += 963) standard.replace(stop, 3, "TGA");
+  Strands strands;
+  encode_strands(standard, strands);
+  for (const OpenFrame& gene : find_genes(strands)) {
+    for (std::size_t i = 0; i < gene.codons; ++i)
+      ASSERT_NE(residue_at(&strands[gene.strand][gene.start + 3 * i]), kStop);
+  }
+}
+
+TEST(Masks, LeaveNoLongWordTwiceAndPlainSequenceAlone) {
+  Random random(3);
+  int touched = 0;
+  for (int round = 0; round < 1000; ++round) {
+    const std::string plain = random_bases(random, 150);
+    touched += distilled({plain, random_bases(random, 150)})[0] != plain ? 1 : 0;
+
+    const std::string unit = random_bases(random, 13 + random() % 300);
+    const std::string copy = round % 2 == 0 ? unit + unit + unit : random_bases(random, 9) + reverse_complement(unit);
+    const std::string left = distilled({plain + unit + copy})[0];
+    for (std::size_t at = 0; at + 24 <= left.size(); at += 5) {
+      const std::string word = left.substr(at, 24);
+      if (word.find('N') != std::string::npos) continue;
+      ASSERT_EQ(left.find(word, at + 1), std::string::npos);
+      ASSERT_EQ(left.find(reverse_complement(word), at + 24), std::string::npos);
+    }
+    ASSERT_GT(left.size() - std::ranges::count(left, 'N'), plain.size() + unit.size() - 40);
+  }
+  EXPECT_LE(touched, 3);
+}
+
+TEST(Masks, MergeMatesIntoTheirFragment) {
+  Random random(4);
+  for (std::size_t length = 30; length <= 330; ++length) {
+    const std::string fragment = random_bases(random, length);
+    const Texts mates = {(fragment + random_bases(random, 150)).substr(0, 150),
+                         (reverse_complement(fragment) + random_bases(random, 150)).substr(0, 150)};
+    Texts misread = mates;
+    misread[1][std::min<std::size_t>(length, 150) - 2] ^= 'A' ^ 'C';
+    if (length <= 280) {
+      ASSERT_EQ(distilled(misread), Texts{fragment}) << length;
+    } else if (length > 290) {
+      ASSERT_EQ(distilled(mates), mates) << length;
+    }
+  }
+}
+
+TEST(Masks, HideAnAdapterAndTheRestOfItsRead) {
+  Random random(5);
+  const std::string tail =
+      "AGATCGGAAGAGCACACGTCTGAACTCCAGTCACTTAGGCATCTCGTATGCCGTCTTCTGCTTGAAAAAAAAAA" + std::string(90, 'G');
+  for (std::size_t length = 0; length <= 138; ++length) {
+    const std::string insert = random_bases(random, length);
+    const std::string read = (insert + tail).substr(0, 150);
+    const std::string unknown(150 - length, 'N');
+    ASSERT_EQ(distilled({read})[0], insert + unknown);
+    ASSERT_EQ(distilled({reverse_complement(read)})[0], unknown + reverse_complement(insert));
+  }
+  Strands contig;
+  const std::string genome = random_bases(random, 1000);
+  encode_reference(genome + tail, contig);
+  EXPECT_EQ(letters_of(contig[0]), genome + std::string(tail.size(), 'N'));
 }
 
 TEST_F(DnaModel, TakesEmptyAndTinyReferences) {
@@ -375,7 +527,8 @@ TEST_F(DnaModel, RefusesForeignPartsAndShortOutput) {
   EXPECT_THROW(scorer.load(std::span(part).first(part.size() - kRowBytes)), std::invalid_argument);
   EXPECT_THROW(scorer.load(std::vector<std::byte>(part.size())), std::invalid_argument);
   scorer.load(part);
-  EXPECT_THROW(scorer.code_lengths(views(genomes), true, {}, {}), std::invalid_argument);
+  take(scorer, genomes);
+  EXPECT_THROW(scorer.code_lengths({0, 1}, true, {}), std::invalid_argument);
 }
 
 TEST(DnaParts, AreCutByBasesAndByCount) {

@@ -35,24 +35,31 @@ TEST(Evidence, MergedHeapsHoldTheNearestHoweverHitsAreShared) {
   }
 }
 
-TEST(WeightSum, IsTheSameInAnyOrderAndCloseToTheTrueSum) {
+TEST(Nearest, KeepsTheLeastDistanceWithItsLikenessInAnyOrder) {
   std::mt19937_64 random(2);
+  std::uniform_real_distribution<float> unit;
   for (int round = 0; round < 500; ++round) {
-    std::vector<double> terms(1 + random() % 60);
-    std::uniform_real_distribution<double> bits(5000, 5000 + (round % 2 == 0 ? 60 : 4000));
-    for (double& term : terms) term = bits(random);
-    calls::WeightSum straight;
-    for (const double term : terms) straight.add(term);
-    std::shuffle(terms.begin(), terms.end(), random);
-    std::array<calls::WeightSum, 4> parts;
-    for (const double term : terms) parts[random() % parts.size()].add(term);
-    calls::WeightSum merged;
+    std::vector<std::pair<double, calls::Likeness>> offers(1 + random() % 20);
+    for (auto& [distance, likeness] : offers) {
+      distance = 1.5 * unit(random);
+      if (random() % 2 == 0)
+        likeness = {unit(random), unit(random), unit(random) / 9, unit(random) / 9, unit(random) / 9};
+    }
+    std::array<calls::Nearest, 4> parts;
+    for (const auto& [distance, likeness] : offers) {
+      parts[random() % parts.size()].offer(distance);
+      if (likeness.copied > 0) parts[random() % parts.size()].offer(distance, likeness);
+    }
+    calls::Nearest merged;
+    ASSERT_FALSE(merged.found());
     for (const auto& part : parts) merged.merge(part);
-    ASSERT_EQ(pack(merged), pack(straight));
-
-    double truth = 0;
-    for (const double term : terms) truth += std::exp2(25 + 16 * static_cast<double>(straight.scale()) - term);
-    ASSERT_NEAR(straight.value_at(straight.scale()) / truth, 1, 0.003);
+    const auto [distance, likeness] = std::ranges::min(offers, {}, [](const auto& offer) { return offer.first; });
+    ASSERT_NEAR(merged.distance(), distance, 2e-7);
+    ASSERT_NEAR(merged.likeness().copied, likeness.copied, 0.004);
+    ASSERT_NEAR(merged.likeness().aligned, likeness.aligned, 0.004);
+    ASSERT_NEAR(merged.likeness().substitutions, likeness.substitutions, 0.002);
+    ASSERT_NEAR(merged.likeness().gaps, likeness.gaps, 0.002);
+    ASSERT_NEAR(merged.likeness().phased, likeness.phased, 0.002);
   }
 }
 

@@ -43,6 +43,9 @@ Posterior::Posterior(const database::Catalogue& catalogue, const Grouping& speci
     species_[species.of_record[record]] = {row.data(), priors[species.of_record[record]]};
     for (const std::size_t rank : top_ranks_) top_taxa.insert(row[rank]);
   }
+  for (std::uint32_t i = 0; i < priors.size(); ++i) {
+    if (priors[i].handicap > 0) handicapped_.push_back(i);
+  }
   top_taxa_.assign(top_taxa.begin(), top_taxa.end());
   taxon_weights_.resize(labels.taxa.size() + 1);
   std::ranges::copy_if(top_taxa_, std::back_inserter(top_classes_),
@@ -65,6 +68,8 @@ void Posterior::weigh(const Batch& batch, std::size_t query, std::size_t view, c
     __builtin_prefetch(nearest + 8);  // The next queries': hardware cannot follow so many streams.
     nearest_[species_of_record_[cells.a_record[cell]]].merge(*nearest);
   }
+  for (const std::uint32_t species : handicapped_)
+    nearest_[species].move_away(species_[species].prior.handicap / scale_);
   rank_species();
   voters_.resize(ranked_.empty() ? 0 : species_.size());
   total_ = 0;
@@ -103,8 +108,7 @@ void Posterior::rank_species() {
   constexpr double kLeastOdds = -1;
   if (ranked_.empty() || ranked_[0].nearest.likeness().aligned < kLeastAligned) return;
   for (std::size_t i = 0; i < species_.size(); ++i) {
-    if (odds_of(nearest_[i].distance()) >= kLeastOdds && !species_[i].prior.is_anonymous)
-      holders_.push_back(species_[i].row);
+    if (odds_of(nearest_[i].distance()) >= kLeastOdds) holders_.push_back(species_[i].row);
   }
 }
 
@@ -131,11 +135,10 @@ void Posterior::describe(std::size_t column, labels::TaxonId call, Features& fea
   // What does not align is taken to differ as much as a copy that is just too far to be found.
   constexpr float kUnaligned = 0.25;
   constexpr float kErrorsPerGap = 0.7;
-  const auto overall = [&](float rate, float unaligned) {
-    return std::sqrt(likeness.aligned * rate + (1 - likeness.aligned) * unaligned);
-  };
   const bool aligns = likeness.aligned > 0;
-  features[kDivergence] = overall(std::max(0.0F, likeness.substitutions - kErrorsPerGap * likeness.gaps), kUnaligned);
+  const float divergence = aligns ? std::max(0.0F, likeness.substitutions - kErrorsPerGap * likeness.gaps) : kUnaligned;
+  features[kDivergence] = std::sqrt(divergence);
+  features[kWholeDivergence] = std::sqrt(likeness.aligned * divergence + (1 - likeness.aligned) * kUnaligned);
   features[kPhasedDivergence] = std::sqrt(aligns ? likeness.phased : kUnaligned / 2);
   features[kNoise] = std::sqrt(likeness.gaps);
   double foreign = INFINITY;

@@ -1,6 +1,6 @@
 #include "ncdseq/calls/priors.hpp"
 
-#include <cmath>
+#include <algorithm>
 #include <map>
 
 #include "labels/organisms.hpp"
@@ -10,8 +10,7 @@ namespace ncdseq::calls {
 // Among genomes each class of the top rank is as likely as any other, and shares that among its species. Groups that
 // differ only in a label outside the lineage share their species' part.
 std::vector<Prior> priors_of(const database::Catalogue& catalogue, const Grouping& species) {
-  // An anonymous record wins only if it is nearer by several substitutions in a read.
-  constexpr double kAnonymousWeight = 1.0 / 64;
+  constexpr double kAnonymousHandicap = 6;  // Five substitutions in a short read.
   const labels::Labels& labels = catalogue.labels;
   const auto lineage_of = [&](std::size_t group) {
     return std::span(species.shared_labels).subspan(group * labels.columns.size(), labels.lineage_depth);
@@ -29,15 +28,13 @@ std::vector<Prior> priors_of(const database::Catalogue& catalogue, const Groupin
   std::map<labels::TaxonId, double> species_of_class;
   const bool by_class = labels.lineage_depth > 0 && !genes;
   for (std::size_t group = 0; group < priors.size(); ++group) {
-    priors[group] = {1 / groups_of_species[species_of(group)], std::ranges::any_of(lineage_of(group), [&](auto taxon) {
-                       return labels::is_anonymous(labels.name(taxon));
-                     })};
+    const auto is_anonymous = [&](labels::TaxonId taxon) { return labels::is_anonymous(labels.name(taxon)); };
+    priors[group] = {1 / groups_of_species[species_of(group)],
+                     std::ranges::any_of(lineage_of(group), is_anonymous) ? kAnonymousHandicap : 0};
     if (by_class) species_of_class[lineage_of(group)[0]] += priors[group].weight;
   }
-  for (std::size_t group = 0; group < priors.size(); ++group) {
-    if (by_class) priors[group].weight /= species_of_class[lineage_of(group)[0]];
-    if (priors[group].is_anonymous) priors[group].weight *= kAnonymousWeight;
-  }
+  for (std::size_t group = 0; by_class && group < priors.size(); ++group)
+    priors[group].weight /= species_of_class[lineage_of(group)[0]];
   return priors;
 }
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <numeric>
 
+#include "labels/organisms.hpp"
 #include "ncdseq/calls/hosts.hpp"
 
 namespace ncdseq::pipeline {
@@ -212,7 +213,7 @@ std::optional<calls::Trial> ProbeSet::trial_of(const Probe& probe, std::size_t v
                  calls::kHosts[*host].belongs_to(labels_.name(call)));
   const std::size_t column = labels_.taxa[call].column;
   const labels::TaxonId truth = labels_.row(probe.label_row)[column];
-  if (truth == labels::kNone) return std::nullopt;
+  if (truth == labels::kNone || labels::is_anonymous(labels_.name(truth))) return std::nullopt;
   if (probe.decoy) return trial(kDecoyWeight, false);
   if (probe.origin.is_sister) return trial(kSisterWeight, call == truth && column != species_column_);
   return trial(view_weights_[view], call == truth);

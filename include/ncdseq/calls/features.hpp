@@ -30,6 +30,7 @@ enum Feature : std::size_t {
   kContextOdds,                        ///< And its context model, over random bases.
   kAligned,                            ///< The share of the query that aligns to it.
   kDivergence,                         ///< The substitutions that its gaps do not show to be errors.
+  kWholeDivergence,                    ///< The same with what does not align.
   kPhasedDivergence,                   ///< Those that keep to one place in the codon.
   kNoise,                              ///< Its gaps.
   kHostOdds,                           ///< Of the hosts for which the call is wrong, against all references.

@@ -62,6 +62,7 @@ class Posterior {
   std::vector<labels::TaxonId> top_taxa_;  // Of the top two ranks.
   std::vector<std::uint32_t> species_of_record_;
   std::vector<Species> species_;
+  std::vector<std::uint32_t> handicapped_;
   std::vector<std::uint8_t> host_kin_;  // For each taxon, a bit for each host that belongs to it.
 
   double scale_ = 0;              // From distances to odds.

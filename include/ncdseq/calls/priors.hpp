@@ -9,7 +9,9 @@ namespace ncdseq::calls {
 /// What is assumed of a group of references before a query is seen.
 struct Prior {
   double weight;
-  bool is_anonymous;  ///< "Uncultured" or "metagenome": probably a named organism's sequence, without the name.
+  /// Odds, as a logarithm, by which it must be nearer than a named genome: an "uncultured" or "metagenome" record that
+  /// is no nearer is that genome's sequence without its name.
+  double handicap;
 };
 
 /// For each group of `Grouping::by_species`.

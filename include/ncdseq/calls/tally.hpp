@@ -48,6 +48,9 @@ class Nearest {
   void offer(double distance) { key_ = std::min(key_, key_of(distance) | kNoLikeness); }
   void offer(double distance, const Likeness& likeness);
   void merge(const Nearest& other) { key_ = std::min(key_, other.key_); }
+  void move_away(double by) {
+    if (found()) key_ = key_of(std::min(distance() + by, kFarthest)) | (key_ & kNoLikeness);
+  }
 
   [[nodiscard]] bool found() const { return key_ != UINT64_MAX; }
   [[nodiscard]] double distance() const { return static_cast<std::int32_t>(key_ >> kLikenessBits) / kStepsPerUnit; }
@@ -57,7 +60,8 @@ class Nearest {
  private:
   static constexpr int kLikenessBits = 40;
   static constexpr std::uint64_t kNoLikeness = (std::uint64_t{1} << kLikenessBits) - 1;
-  static constexpr double kStepsPerUnit = 1 << 23;  ///< A distance is under 2.
+  static constexpr double kStepsPerUnit = 1 << 23;
+  static constexpr double kFarthest = 1.99;  ///< No query costs more.
 
   static std::uint64_t key_of(double distance) {
     return static_cast<std::uint64_t>(static_cast<std::int32_t>(distance * kStepsPerUnit)) << kLikenessBits;

@@ -19,6 +19,7 @@ constexpr int kMaxBaseDrop = 20;
 /// In bits. A Nanopore read has a gap about once in 25 bases, either way, and each further base halves its odds.
 constexpr int kGapOpenBits = 6;
 constexpr int kLongestGap = 6;
+constexpr int kGlanceBases = 8;
 /// Chance seeds seldom reach this, and are not worth the search for gaps.
 constexpr int kLeastBitsForGaps = 40;
 
@@ -91,29 +92,47 @@ Aligner::Run Aligner::run_from(Point point) {
 }
 
 template <int kDirection>
-void Aligner::cross_gaps(Point& point, Alignment& alignment) {
+Aligner::Gap Aligner::best_gap(Point point) {
   // Most shifts are wrong, and show it in their first bases.
-  constexpr int kGlanceBases = 8;
   constexpr int kMostMismatchesInGlance = 3;
   constexpr std::uint64_t kGlance = ((std::uint64_t{1} << 2 * kGlanceBases) - 1)
                                     << (kDirection > 0 ? 0 : 2 * (kWordOfBases - kGlanceBases));
+  const std::size_t earlier = mismatches_.size();
+  Gap best;
+  for (std::int64_t gap = 1; gap <= kLongestGap; ++gap) {
+    for (const Point end : {Point{point.position + kDirection * gap, point.source},
+                            Point{point.position, point.source + kDirection * gap}}) {
+      if (std::popcount(mismatches_from<kDirection>(end) & kGlance) > kMostMismatchesInGlance) continue;
+      const int gain = run_from<kDirection>(end).bits - kGapOpenBits - static_cast<int>(gap);
+      mismatches_.resize(earlier);
+      if (gain > best.gain) best = {end, gain};
+    }
+  }
+  return best;
+}
+
+template <int kDirection>
+void Aligner::cross_gaps(Point& point, std::size_t others, Alignment& alignment) {
+  constexpr std::int64_t kLongestOvershoot = 8;
   while (room_from<kDirection>(point) > kGlanceBases) {
-    const std::size_t earlier = mismatches_.size();
-    Point best_start{};
-    int best_gain = 0;
-    for (std::int64_t gap = 1; gap <= kLongestGap; ++gap) {
-      for (const Point start : {Point{point.position + kDirection * gap, point.source},
-                                Point{point.position, point.source + kDirection * gap}}) {
-        if (std::popcount(mismatches_from<kDirection>(start) & kGlance) > kMostMismatchesInGlance) continue;
-        const int gain = run_from<kDirection>(start).bits - kGapOpenBits - static_cast<int>(gap);
-        mismatches_.resize(earlier);
-        if (gain > best_gain) best_gain = gain, best_start = start;
+    Gap gap = best_gap<kDirection>(point);
+    // A run may pass its gap by luck, and then its last mismatch is where the gap lies.
+    const Point last = mismatches_.empty() ? point : mismatches_.back();
+    const std::int64_t overshoot = kDirection > 0 ? point.position - last.position : last.position + 1 - point.position;
+    if (mismatches_.size() > others && overshoot > 1 && overshoot <= kLongestOvershoot &&
+        last.source - last.position == point.source - point.position) {
+      Gap sooner =
+          best_gap<kDirection>({point.position - kDirection * overshoot, point.source - kDirection * overshoot});
+      sooner.gain -= static_cast<int>(kMatchScore * (overshoot - 1) + kMismatchScore);
+      if (sooner.gain > gap.gain) {
+        gap = sooner;
+        mismatches_.pop_back();
       }
     }
-    if (best_gain == 0) return;
-    const std::int64_t length = kDirection * run_from<kDirection>(best_start).length;
-    point = {best_start.position + length, best_start.source + length};
-    alignment.bits += best_gain;
+    if (gap.gain == 0) return;
+    const std::int64_t length = kDirection * run_from<kDirection>(gap.end).length;
+    point = {gap.end.position + length, gap.end.source + length};
+    alignment.bits += gap.gain;
     ++alignment.differences.gaps;
     alignment.least_diagonal = std::min(alignment.least_diagonal, point.source - point.position);
     alignment.most_diagonal = std::max(alignment.most_diagonal, point.source - point.position);
@@ -148,6 +167,7 @@ std::optional<Alignment> Aligner::align(const std::uint8_t* packed_bases, Range 
   if (std::countr_zero(mismatches_from<1>({position, source})) < 2 * seed_bases) return std::nullopt;
   mismatches_.clear();
   const Run right = run_from<1>({position, source});
+  const auto right_mismatches = std::ssize(mismatches_);
   const Run left = run_from<-1>({position, source});
   Point first{position - left.length, source - left.length};
   Point last{position + right.length, source + right.length};
@@ -155,8 +175,9 @@ std::optional<Alignment> Aligner::align(const std::uint8_t* packed_bases, Range 
   alignment.least_diagonal = alignment.most_diagonal = source - position;
   alignment.bits = left.bits + right.bits;
   if (alignment.bits >= kLeastBitsForGaps) {
-    cross_gaps<1>(last, alignment);
-    cross_gaps<-1>(first, alignment);
+    cross_gaps<-1>(first, right_mismatches, alignment);
+    std::ranges::rotate(mismatches_, mismatches_.begin() + right_mismatches);  // A side's own must come last.
+    cross_gaps<1>(last, mismatches_.size() - right_mismatches, alignment);
   }
   alignment.begin = static_cast<std::int32_t>(first.position);
   alignment.end = static_cast<std::int32_t>(last.position);

@@ -42,6 +42,10 @@ class Aligner {
     std::int64_t length = 0;
     std::int32_t bits = 0;
   };
+  struct Gap {
+    Point end{};
+    std::int32_t gain = 0;  ///< In bits, with the run after it.
+  };
   /// A direction is 1 or -1.
   template <int kDirection>
   [[nodiscard]] std::uint64_t mismatches_from(Point point) const;
@@ -50,9 +54,11 @@ class Aligner {
   /// The best run without gaps. It appends the run's mismatches to `mismatches_`.
   template <int kDirection>
   Run run_from(Point point);
-  /// Moves `point` over gaps for as long as that pays.
   template <int kDirection>
-  void cross_gaps(Point& point, Alignment& alignment);
+  Gap best_gap(Point point);
+  /// Moves `point` over gaps for as long as that pays. `mismatches_` starts with so many `others`, of the other side.
+  template <int kDirection>
+  void cross_gaps(Point& point, std::size_t others, Alignment& alignment);
   void count_substitutions(Alignment& alignment);
 
   std::span<const std::uint8_t> query_;

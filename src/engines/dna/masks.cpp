@@ -73,7 +73,8 @@ std::optional<std::size_t> find_overlap(const Bases& bases, const Bases& other) 
   for (std::size_t at = 0; at < kAnchorBases; ++at) anchor.push(other[at]);
   for (std::size_t end = 1; end <= bases.size(); ++end) {
     word.push(bases[end - 1]);
-    if (!word.known() || differing_bases(word.forward, anchor.forward, kAnchorBases) > kMostAnchorMismatches) continue;
+    if (end < kAnchorBases || differing_bases(word.forward, anchor.forward, kAnchorBases) > kMostAnchorMismatches)
+      continue;
     const std::size_t start = end - kAnchorBases;
     std::ptrdiff_t compared = 0;
     std::ptrdiff_t mismatches = 0;

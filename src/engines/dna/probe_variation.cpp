@@ -60,6 +60,14 @@ void evolve(Strands& strands, double divergence, Random& random) {
   }
 }
 
+/// A long read often runs from shared sequence into an island that its relative lacks. Reversed, and not complemented,
+/// the bases keep their make-up and are a copy of nothing.
+void add_island(Bases& bases, Random& random) {
+  constexpr double kBasesPerIsland = 12'000;
+  if (random.unit() >= std::min(0.4, static_cast<double>(bases.size()) / kBasesPerIsland)) return;
+  std::reverse(bases.begin(), bases.begin() + std::lround(between(0, 0.8, random) * static_cast<double>(bases.size())));
+}
+
 /// What a host's homologue might keep of the longest gene: a stop stands for a change.
 Residues homologue_of(const Strands& strands, Random& random) {
   const std::vector<OpenFrame> genes = find_genes(strands);
@@ -99,6 +107,7 @@ ProbeOrigin vary_probe(std::string& letters, ReferenceKind kind, Random& random)
   } else {
     evolve(strands, kMostStrainDivergence * random.unit() * random.unit(), random);
   }
+  if (kind == ReferenceKind::kGenomes && !origin.host) add_island(strands[0], random);
   letters = as_sequenced(letters_of(strands[0]), random);
   return origin;
 }
