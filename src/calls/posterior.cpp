@@ -91,6 +91,7 @@ void Posterior::rank_species() {
   ranked_.clear();
   neighbours_.clear();
   holders_.clear();
+  conserved_share_ = 0;
   Nearest last;
   for (std::uint32_t species = 0; species < nearest_.size(); ++species) {
     if (!(nearest_[species] < last)) continue;
@@ -107,9 +108,13 @@ void Posterior::rank_species() {
   constexpr float kLeastAligned = 0.5;
   constexpr double kLeastOdds = -1;
   if (ranked_.empty() || ranked_[0].nearest.likeness().aligned < kLeastAligned) return;
+  const labels::TaxonId* const best = species_[ranked_[0].species].row;
+  Nearest stranger;
   for (std::size_t i = 0; i < species_.size(); ++i) {
+    if (top_ranks_.size() > 1 && species_[i].row[top_ranks_[1]] != best[top_ranks_[1]]) stranger.merge(nearest_[i]);
     if (odds_of(nearest_[i].distance()) >= kLeastOdds) holders_.push_back(species_[i].row);
   }
+  conserved_share_ = stranger.likeness().aligned;
 }
 
 double Posterior::share_of_holders(std::size_t column, labels::TaxonId call) const {
@@ -136,7 +141,15 @@ void Posterior::describe(std::size_t column, labels::TaxonId call, Features& fea
   constexpr float kUnaligned = 0.25;
   constexpr float kErrorsPerGap = 0.7;
   const bool aligns = likeness.aligned > 0;
-  const float divergence = aligns ? std::max(0.0F, likeness.substitutions - kErrorsPerGap * likeness.gaps) : kUnaligned;
+  // Sequence that aligns across phyla is mostly rRNA, in which 1.3% marks a species as 5% does in a genome (Kim and
+  // others 2014, doi:10.1099/ijs.0.059774-0). So differences that cannot be errors count about four times there.
+  constexpr float kConservedSurplus = 3;
+  constexpr float kMostErrorsPerGap = 3;
+  const auto beyond = [&](float errors_per_gap) {
+    return std::max(0.0F, likeness.substitutions - errors_per_gap * likeness.gaps);
+  };
+  const float surplus = kConservedSurplus * conserved_share_ * beyond(kMostErrorsPerGap);
+  const float divergence = aligns ? std::min(beyond(kErrorsPerGap) + surplus, kUnaligned) : kUnaligned;
   features[kDivergence] = std::sqrt(divergence);
   features[kWholeDivergence] = std::sqrt(likeness.aligned * divergence + (1 - likeness.aligned) * kUnaligned);
   features[kPhasedDivergence] = std::sqrt(aligns ? likeness.phased : kUnaligned / 2);

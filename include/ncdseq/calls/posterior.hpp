@@ -71,6 +71,7 @@ class Posterior {
   std::vector<Ranked> ranked_;
   std::vector<Neighbour> neighbours_;
   std::vector<const labels::TaxonId*> holders_;
+  float conserved_share_ = 0;  // That aligns to another phylum too.
   std::vector<Voter> voters_;
   double total_ = 0;
   std::vector<double> taxon_weights_;  // Of `top_taxa_`, at the taxon plus one.

@@ -1,12 +1,13 @@
 // Bases are compared 28 at a time, two bits each, so the work goes with the differences and not with the length. Where
-// a run without gaps ends, each short gap is tried, and the one after which the next run is best is taken. That is
-// greedy, but a copy that it loses is found again from the next seed and chained.
+// a run without gaps ends, each short gap is tried, and the one after which the next run is best is taken. Where no
+// gap pays, as in the worst stretches of a Nanopore read, dynamic programming looks for a way across.
 
 #include "engines/dna/aligner.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 namespace ncdseq::engines::dna {
 namespace {
@@ -20,6 +21,12 @@ constexpr int kMaxBaseDrop = 20;
 constexpr int kGapOpenBits = 6;
 constexpr int kLongestGap = 6;
 constexpr int kGlanceBases = 8;
+/// For each base of a gap, where one base in six is in one. Any cheaper, and random bases would align.
+constexpr int kNoisyGapScore = -4;
+constexpr int kMaxBridgeDrop = 28;
+constexpr int kLeastBridgeBits = 8;
+/// So short reads are spared the search.
+constexpr std::int64_t kLeastRoomToBridge = 200;
 /// Chance seeds seldom reach this, and are not worth the search for gaps.
 constexpr int kLeastBitsForGaps = 40;
 
@@ -111,6 +118,50 @@ Aligner::Gap Aligner::best_gap(Point point) {
   return best;
 }
 
+// A cell is one number: its bits, less small parts that count its gaps and substitutions.
+template <int kDirection>
+bool Aligner::bridge(Point& point, Alignment& alignment) {
+  constexpr int kSpan = 96;
+  constexpr std::int32_t kBit = 1 << 16;
+  constexpr std::int32_t kOneGap = 1 << 8;
+  constexpr std::int32_t kGap = kNoisyGapScore * kBit - kOneGap;
+  constexpr std::int32_t kNever = INT32_MIN / 2;
+  if (room_from<kDirection>(point) < kLeastRoomToBridge) return false;
+  const auto at = [](std::int64_t from, int step) { return kDirection > 0 ? from + step : from - 1 - step; };
+  std::array<std::uint8_t, kSpan> source;
+  for (int step = 0; step < kSpan; ++step) source[step] = word_at(packed_bases_, at(point.source, step)) & 3;
+  std::array<std::int32_t, kSpan + 1> cells;
+  cells.fill(kNever);
+  cells[0] = 0;
+  std::int32_t best = 0;
+  Point taken{};
+  for (int row = 1, first = 0, last = 0; row <= kSpan && first <= last; ++row) {
+    const std::uint8_t base = query_[at(point.position, row - 1)];
+    const std::int32_t floor = best - kMaxBridgeDrop * kBit;
+    std::int32_t diagonal = kNever;
+    std::int32_t left = kNever;
+    int column = first;
+    for (; column <= kSpan && (column <= last + 1 || left + kGap > floor); ++column) {
+      const std::int32_t step =
+          column > 0 && source[column - 1] == base ? kMatchScore * kBit : kMismatchScore * kBit - 1;
+      const std::int32_t above = cells[column];
+      left = std::max(std::exchange(diagonal, above) + step, std::max(above, left) + kGap);
+      cells[column] = left = left > floor ? left : kNever;
+      if (left > best) best = left, taken = {row, column};
+    }
+    for (last = column - 1; last >= first && cells[last] == kNever;) --last;
+    while (first <= last && cells[first] == kNever) ++first;
+  }
+  const std::int32_t counts = -best & (kBit - 1);
+  const std::int32_t bits = (best + counts) / kBit;
+  if (bits < kLeastBridgeBits) return false;
+  point = {point.position + kDirection * taken.position, point.source + kDirection * taken.source};
+  alignment.bits += bits;
+  alignment.differences.gaps += counts / kOneGap;
+  alignment.differences.substitutions += counts % kOneGap;
+  return true;
+}
+
 template <int kDirection>
 void Aligner::cross_gaps(Point& point, std::size_t others, Alignment& alignment) {
   constexpr std::int64_t kLongestOvershoot = 8;
@@ -129,11 +180,14 @@ void Aligner::cross_gaps(Point& point, std::size_t others, Alignment& alignment)
         mismatches_.pop_back();
       }
     }
-    if (gap.gain == 0) return;
-    const std::int64_t length = kDirection * run_from<kDirection>(gap.end).length;
-    point = {gap.end.position + length, gap.end.source + length};
-    alignment.bits += gap.gain;
-    ++alignment.differences.gaps;
+    if (gap.gain > 0) {
+      const std::int64_t length = kDirection * run_from<kDirection>(gap.end).length;
+      point = {gap.end.position + length, gap.end.source + length};
+      alignment.bits += gap.gain;
+      ++alignment.differences.gaps;
+    } else if (!bridge<kDirection>(point, alignment)) {
+      return;
+    }
     alignment.least_diagonal = std::min(alignment.least_diagonal, point.source - point.position);
     alignment.most_diagonal = std::max(alignment.most_diagonal, point.source - point.position);
   }

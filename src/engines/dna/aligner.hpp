@@ -56,6 +56,9 @@ class Aligner {
   Run run_from(Point point);
   template <int kDirection>
   Gap best_gap(Point point);
+  /// Moves `point` to the end of the best alignment of the next bases, if that pays.
+  template <int kDirection>
+  bool bridge(Point& point, Alignment& alignment);
   /// Moves `point` over gaps for as long as that pays. `mismatches_` starts with so many `others`, of the other side.
   template <int kDirection>
   void cross_gaps(Point& point, std::size_t others, Alignment& alignment);

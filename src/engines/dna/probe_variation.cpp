@@ -78,12 +78,12 @@ Residues homologue_of(const Strands& strands, Random& random) {
   return protein;
 }
 
-/// Most reads are accurate. The longer they are, the more are from Nanopore or PacBio, with up to one error in seven
-/// bases, of which many are indels.
+/// Most reads are accurate. The longer they are, the more are from Nanopore or PacBio, as a rule with up to one error
+/// in seven bases, of which many are indels.
 std::string as_sequenced(const std::string& letters, Random& random) {
   const double noisy_share = std::min(0.4, static_cast<double>(letters.size()) / 2000);
   if (random.unit() >= noisy_share) return sequence::with_errors(letters, 0.03 * std::pow(random.unit(), 4), 0, random);
-  const double rate = between(0.01, 0.14, random);
+  const double rate = between(0.01, random.below(3) == 0 ? 0.28 : 0.14, random);
   const double indel_share = between(0.2, 0.8, random);
   return sequence::with_errors(letters, rate * (1 - indel_share), rate * indel_share, random);
 }
