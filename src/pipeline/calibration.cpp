@@ -19,7 +19,7 @@ std::string name_for(const Engine& engine, const Policy& policy, QueryClass quer
                      policy.rule == Rule::kVote ? std::to_string(policy.k) : "",
                      policy.rule == Rule::kAverage ? "_by_" + policy.group_by : "",
                      policy.all_ranks ? "_all_ranks" : "", both_strands ? "both" : "forward", query_class.pieces,
-                     query_class.length, engine.probe_counts(query_class).revision);
+                     query_class.length, engine.probe_design(query_class).revision);
 }
 
 /// Earlier releases kept the trials of single reads or genes under the nearest rule.
@@ -27,7 +27,7 @@ const Trials* kept_trials(const Engine& engine, const Policy& policy, QueryClass
   const auto& kept = engine.database().trials;
   const auto found = kept.find(engine.options().both_strands ? "nearest_both_1" : "nearest_forward_1");
   const bool serves = policy.rule == Rule::kNearest && !policy.all_ranks && query_class.pieces == 1 &&
-                      engine.probe_counts(query_class).revision == 1;
+                      engine.probe_design(query_class).revision == 1;
   return serves && found != kept.end() ? &found->second : nullptr;
 }
 

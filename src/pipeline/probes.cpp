@@ -17,10 +17,7 @@ using database::Segment;
 
 constexpr std::uint64_t kLongestProbe = 20'000;
 
-// The assumed shares of real queries. Most are new at the genus level or below; a new phylum is rare.
-constexpr double kSameSequenceWeight = 0.28;
-constexpr double kSameGenusWeight = 0.3;
-constexpr double kNewGenusWeight = 0.37;
+// The assumed shares of real queries, beside the engine's own `novelty_weights`. A new phylum is rare.
 constexpr std::array kNewTopRanksWeights{0.01, 0.04};
 constexpr double kNewLabelWeight = 0.25;
 // Of the one trial of a probe that is not of its own organism.
@@ -65,7 +62,7 @@ ProbeMaker::ProbeMaker(const engines::Engine& engine, QueryClass query_class)
       catalogue_(engine.catalogue()),
       references_(engine.database().layout),
       class_(query_class),
-      most_substitutions_(engine.probe_counts(query_class).most_substitutions) {
+      most_substitutions_(engine.probe_design(query_class).most_substitutions) {
   const calls::Grouping species = calls::Grouping::by_species(catalogue_);
   const bool genes = catalogue_.holds_genes();
   std::map<labels::TaxonId, std::vector<std::size_t>> strata;
@@ -168,30 +165,31 @@ std::vector<std::uint32_t> keys_by(const Catalogue& catalogue, std::optional<std
 
 ProbeSet::ProbeSet(const engines::Engine& engine, QueryClass query_class)
     : labels_(engine.catalogue().labels), species_column_(labels_.find_column("species")) {
-  choose_views(engine.catalogue());
+  const engines::ProbeDesign design = engine.probe_design(query_class);
+  choose_views(engine.catalogue(), design);
   for (const calls::Host& host : calls::kHosts) {
     holds_host_.push_back(
         std::ranges::any_of(labels_.taxa, [&](const labels::Taxon& taxon) { return taxon.name == host.phylum; }));
   }
   ProbeMaker maker(engine, query_class);
-  const engines::ProbeCounts counts = engine.probe_counts(query_class);
-  for (std::size_t count = counts.probes; count > 0; --count) {
-    auto [probe, segment] = maker.make(count % counts.decoy_every == 0);
+  for (std::size_t count = design.probes; count > 0; --count) {
+    auto [probe, segment] = maker.make(count % design.decoy_every == 0);
     for (const auto& keys : view_keys_) probe.query.view_keys.push_back(keys.empty() ? 0 : keys[segment]);
     probes_.push_back(std::move(probe));
   }
 }
 
-void ProbeSet::choose_views(const Catalogue& catalogue) {
+void ProbeSet::choose_views(const Catalogue& catalogue, const engines::ProbeDesign& design) {
+  const auto [same_sequence, same_genus, new_genus] = design.novelty_weights;
   const labels::Labels& labels = catalogue.labels;
   const auto add = [&](std::vector<std::uint32_t> keys, double weight) {
     view_keys_.push_back(std::move(keys));
     view_weights_.push_back(weight);
   };
-  add({}, kSameSequenceWeight);  // The first view alone sees the probe's own source.
+  add({}, same_sequence);  // The first view alone sees the probe's own source.
   const bool whole_genomes = catalogue.joins_genomes && !catalogue.holds_genes();
-  add(whole_genomes ? keys_by(catalogue, species_column_) : std::vector<std::uint32_t>(), kSameGenusWeight);
-  add(keys_by(catalogue, labels.find_column("genus")), kNewGenusWeight);
+  add(whole_genomes ? keys_by(catalogue, species_column_) : std::vector<std::uint32_t>(), same_genus);
+  add(keys_by(catalogue, labels.find_column("genus")), new_genus);
   const auto top_ranks = catalogue.top_ranks();
   for (std::size_t i = 0; i < top_ranks.size(); ++i) add(keys_by(catalogue, top_ranks[i]), kNewTopRanksWeights[i]);
   for (std::size_t column = labels.lineage_depth; column < labels.columns.size(); ++column) {
@@ -253,7 +251,7 @@ std::vector<calls::Accuracy> ProbeSet::accuracies(const Catalogue& catalogue,
 runtime::Workload ProbeSet::expected_load(const engines::Engine& engine, QueryClass query_class) {
   const std::uint64_t usual =
       std::min(engine.catalogue().base_count() / engine.catalogue().reference_count(), kLongestProbe);
-  const std::uint64_t pieces = engine.probe_counts(query_class).probes * query_class.pieces;
+  const std::uint64_t pieces = engine.probe_design(query_class).probes * query_class.pieces;
   return {pieces, pieces * (query_class.length > 0 ? std::min<std::uint64_t>(query_class.length, usual) : usual)};
 }
 

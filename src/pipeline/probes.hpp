@@ -34,7 +34,7 @@ class ProbeSet {
   static runtime::Workload expected_load(const engines::Engine& engine, calls::QueryClass query_class);
 
  private:
-  void choose_views(const database::Catalogue& catalogue);
+  void choose_views(const database::Catalogue& catalogue, const engines::ProbeDesign& design);
 
   const labels::Labels& labels_;
   std::optional<std::size_t> species_column_;

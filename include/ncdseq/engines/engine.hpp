@@ -49,10 +49,12 @@ struct MemoryNeeds {
 };
 
 /// How a class of queries is calibrated.
-struct ProbeCounts {
+struct ProbeDesign {
   std::size_t probes = 0;
   std::size_t decoy_every = 0;
   double most_substitutions = 0;  ///< For each base.
+  /// The assumed shares of real queries that the references have, of which they have the genus, and of new genera.
+  std::array<double, 3> novelty_weights{0.2, 0.25, 0.45};
   /// Raise it whenever probes, views, features or models change, so that older files' calibrations are passed over.
   int revision = 1;
 };
@@ -115,7 +117,7 @@ class Engine : public runtime::CostModel {
   }
   /// Those that `build` calibrates.
   [[nodiscard]] virtual std::vector<calls::QueryClass> usual_classes() const { return {}; }
-  [[nodiscard]] virtual ProbeCounts probe_counts(calls::QueryClass /*query_class*/) const { return {}; }
+  [[nodiscard]] virtual ProbeDesign probe_design(calls::QueryClass /*query_class*/) const { return {}; }
   /// Changes a piece of a reference as real queries differ from one, beyond `most_substitutions`.
   virtual ProbeOrigin vary_probe(std::string& /*bases*/, Random& /*random*/) const { return {}; }
   /// Whether the second half of an `EvidenceSpec`'s views takes the forward strand's own distances.

@@ -124,12 +124,14 @@ class DnaEngine final : public Engine {
   }
 
   // Enough for a few per cent of calibration error, and fewer where each costs much: a gene is aligned to all its kin.
-  [[nodiscard]] ProbeCounts probe_counts(QueryClass query_class) const override {
-    constexpr int kRevision = 2;
+  [[nodiscard]] ProbeDesign probe_design(QueryClass query_class) const override {
     const auto species = static_cast<double>(calls::Grouping::by_species(catalogue()).identities.size());
     const double crowding = kind_ == dna::ReferenceKind::kGenes ? 2 * std::max(1.0, references_.count() / 1000.0) : 1;
     const double cost = std::sqrt(std::max(1.0, query_class.length / 126.0)) * crowding;
-    return {static_cast<std::size_t>(std::max(256.0, std::min(4096 / cost, 48 * species))), 8, 0, kRevision};
+    return {.probes = static_cast<std::size_t>(std::max(256.0, std::min(4096 / cost, 48 * species))),
+            .decoy_every = 8,
+            .novelty_weights = {0.28, 0.3, 0.37},
+            .revision = 2};
   }
 
   ProbeOrigin vary_probe(std::string& bases, Random& random) const override {

@@ -130,7 +130,7 @@ class NcdEngine final : public Engine {
     // Whole genomes go to zlib, and are as a rule a mistake that `classify` warns of.
     if (mean_reference_length() > engines::gzip::kWindowBytes) return classes;
     for (std::uint32_t pieces = 1; pieces <= (window_ > 0 ? 2 : 1); ++pieces) {
-      const std::uint64_t rows = pieces * probe_counts({pieces, window_}).probes;
+      const std::uint64_t rows = pieces * probe_design({pieces, window_}).probes;
       const double seconds = cost({rows, rows * mean_reference_length()}, columns()) * usual_seconds_per_cost();
       if (seconds <= kMostSeconds || (pieces == 1 && method_ == Method::kGzip)) classes.push_back({pieces, window_});
     }
@@ -139,7 +139,7 @@ class NcdEngine final : public Engine {
 
   // Enough for a few per cent of calibration error, and fewer where each costs much. NCD cannot tell a shuffled read
   // from a real one, so many decoys would just lower all confidence.
-  [[nodiscard]] ProbeCounts probe_counts(QueryClass query_class) const override {
+  [[nodiscard]] ProbeDesign probe_design(QueryClass query_class) const override {
     const auto references = static_cast<double>(references_.count());
     const double affordable_bases = method_ == Method::kGzip ? 8e9 : 1e8;
     const double most = std::min(
