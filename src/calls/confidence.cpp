@@ -33,6 +33,23 @@ void solve(std::vector<double>& matrix, std::vector<double>& vector) {
   }
 }
 
+constexpr std::size_t kTrialsAtOnce = 8;
+
+/// Adds each of the `rows` times itself and its weight to a lower triangle, which is read and written once for them
+/// all.
+void add_outer_products(const double* __restrict rows, const std::array<double, kTrialsAtOnce>& weights, std::size_t n,
+                        double* __restrict matrix) {
+  for (std::size_t i = 0; i < n; ++i) {
+    std::array<double, kTrialsAtOnce> factors{};
+    for (std::size_t t = 0; t < kTrialsAtOnce; ++t) factors[t] = weights[t] * rows[t * n + i];
+    for (std::size_t j = 0; j <= i; ++j) {
+      double sum = 0;
+      for (std::size_t t = 0; t < kTrialsAtOnce; ++t) sum += factors[t] * rows[t * n + j];
+      matrix[i * n + j] += sum;
+    }
+  }
+}
+
 }  // namespace
 
 ConfidenceModel::ConfidenceModel(std::span<const Trial> trials) {
@@ -74,6 +91,7 @@ void ConfidenceModel::fit(std::span<const Trial> trials) {
     for (const Term& term : terms_) inputs.push_back(term(trial.features));
     inputs.push_back(1);
   }
+  inputs.resize(inputs.size() + kTrialsAtOnce * n);
   for (int iteration = 0; iteration < kMostSteps; ++iteration) {
     std::vector<double> step(n);
     std::vector<double> curvature(n * n);
@@ -81,15 +99,17 @@ void ConfidenceModel::fit(std::span<const Trial> trials) {
       curvature[i * n + i] = i < terms_.size() ? terms_[i].penalty : kInterceptPenalty;
       step[i] = -curvature[i * n + i] * coefficients_[i];
     }
-    const double* x = inputs.data();
-    for (const Trial& trial : trials) {
-      const double chance = logistic(std::inner_product(x, x + n, coefficients_.begin(), 0.0));
-      for (std::size_t i = 0; i < n; ++i) {
-        step[i] += trial.weight * (trial.right - chance) * x[i];
-        const double factor = trial.weight * chance * (1 - chance) * x[i];
-        for (std::size_t j = 0; j <= i; ++j) curvature[i * n + j] += factor * x[j];
+    for (std::size_t first = 0; first < trials.size(); first += kTrialsAtOnce) {
+      const double* const block = &inputs[first * n];
+      std::array<double, kTrialsAtOnce> variances{};
+      for (std::size_t t = 0; t < std::min(kTrialsAtOnce, trials.size() - first); ++t) {
+        const Trial& trial = trials[first + t];
+        const double* const x = block + t * n;
+        const double chance = logistic(std::inner_product(x, x + n, coefficients_.begin(), 0.0));
+        for (std::size_t i = 0; i < n; ++i) step[i] += trial.weight * (trial.right - chance) * x[i];
+        variances[t] = trial.weight * chance * (1 - chance);
       }
-      x += n;
+      add_outer_products(block, variances, n, curvature.data());
     }
     solve(curvature, step);
     const double length = std::sqrt(std::inner_product(step.begin(), step.end(), step.begin(), 0.0));
