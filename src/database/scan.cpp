@@ -19,7 +19,7 @@ void scan_file(const sequence::Source& source, const std::string& scan_path) {
     out.write(pack_bases(record.bases, first_base, scan.odd));
   }
   out.write(pack(scan, out.size()));
-  out.seal();
+  out.seal(Durability::kRemade);
 }
 
 Scan read_scan(const std::string& scan_path) {

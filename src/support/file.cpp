@@ -144,6 +144,10 @@ Draft::~Draft() { ::unlink(path_.c_str()); }
 
 void Draft::publish() { ncdseq::publish(path_, destination_); }
 
+void Draft::publish_unsynced() {
+  if (::rename(path_.c_str(), destination_.c_str()) != 0) throw_system_error("cannot write " + destination_);
+}
+
 void publish(const std::string& path, const std::string& destination) {
   File finished(path, O_WRONLY);
   if (struct stat replaced{}; ::stat(destination.c_str(), &replaced) == 0) {

@@ -23,17 +23,18 @@ void SealedWriter::flush() {
   buffer_.clear();
 }
 
-void SealedWriter::seal() {
+void SealedWriter::seal(Durability durability) {
   flush();
   const MappedFile written(draft_.path());
   file_.write(pack(written.checksum(written.bytes()) ^ size_));
+  if (durability == Durability::kRemade) return draft_.publish_unsynced();
   draft_.publish();
 }
 
-void write_sealed(const std::string& path, std::string_view bytes) {
+void write_sealed(const std::string& path, std::string_view bytes, Durability durability) {
   SealedWriter writer(path);
   writer.write(bytes);
-  writer.seal();
+  writer.seal(durability);
 }
 
 std::string_view sealed_content(const MappedFile& file) {

@@ -68,6 +68,8 @@ class Draft {
 
   [[nodiscard]] const std::string& path() const { return path_; }
   void publish();
+  /// Without waiting for the disk: after a power cut it may be torn.
+  void publish_unsynced();
 
   static constexpr std::string_view kSuffix = ".draft";
 

@@ -10,13 +10,16 @@
 
 namespace ncdseq {
 
+/// A file that replaces earlier work must reach the disk first. One that can be made again need not wait for it.
+enum class Durability { kSynced, kRemade };
+
 /// Writes a sealed file, which appears whole or not at all.
 class SealedWriter {
  public:
   explicit SealedWriter(const std::string& path);
   void write(std::string_view bytes);
   [[nodiscard]] std::uint64_t size() const { return size_; }
-  void seal();
+  void seal(Durability durability);
 
  private:
   void flush();
@@ -27,7 +30,7 @@ class SealedWriter {
   std::uint64_t size_ = 0;
 };
 
-void write_sealed(const std::string& path, std::string_view bytes);
+void write_sealed(const std::string& path, std::string_view bytes, Durability durability = Durability::kSynced);
 
 /// Whether the file exists and matches its checksum.
 bool is_sealed(const std::string& path);
