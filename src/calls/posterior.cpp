@@ -138,7 +138,7 @@ void Posterior::describe(std::size_t column, labels::TaxonId call, Features& fea
   features[kContextOdds] = static_cast<float>((1 - context_distance) * scale_);
   features[kAligned] = likeness.aligned;
   // What does not align is taken to differ as much as a copy that is just too far to be found.
-  constexpr float kUnaligned = 0.25;
+  constexpr float kUnaligned = 0.3;
   constexpr float kErrorsPerGap = 0.7;
   const bool aligns = likeness.aligned > 0;
   // Sequence that aligns across phyla is mostly rRNA, in which 1.3% marks a species as 5% does in a genome (Kim and

@@ -150,6 +150,8 @@ std::pair<Probe, std::size_t> ProbeMaker::make(bool decoy) {
   return {std::move(probe), place};
 }
 
+bool holds_whole_genomes(const Catalogue& catalogue) { return catalogue.joins_genomes && !catalogue.holds_genes(); }
+
 /// Keys that hide all references with a probe's own label in `column`, or else its own genome.
 std::vector<std::uint32_t> keys_by(const Catalogue& catalogue, std::optional<std::size_t> column) {
   std::vector<std::uint32_t> keys;
@@ -177,6 +179,25 @@ ProbeSet::ProbeSet(const engines::Engine& engine, QueryClass query_class)
     for (const auto& keys : view_keys_) probe.query.view_keys.push_back(keys.empty() ? 0 : keys[segment]);
     probes_.push_back(std::move(probe));
   }
+  find_sisters(engine.catalogue());
+}
+
+// A probe whose species is hidden stands for a new species only if its genus has another. Those few weigh more.
+void ProbeSet::find_sisters(const Catalogue& catalogue) {
+  constexpr double kMostSurplus = 6;
+  has_sister_.resize(labels_.row_count());
+  const auto genus = labels_.find_column("genus");
+  if (!genus || !holds_whole_genomes(catalogue)) return;
+  const calls::Grouping species = calls::Grouping::by_species(catalogue);
+  std::map<labels::TaxonId, int> species_of_genus;
+  for (std::size_t cell = *genus; cell < species.shared_labels.size(); cell += labels_.columns.size())
+    ++species_of_genus[species.shared_labels[cell]];
+  species_of_genus[labels::kNone] = 0;
+  for (std::size_t row = 0; row < has_sister_.size(); ++row)
+    has_sister_[row] = species_of_genus[labels_.row(row)[*genus]] > 1;
+  const auto with_sister =
+      std::ranges::count_if(probes_, [&](const Probe& probe) { return has_sister_[probe.label_row]; });
+  sister_surplus_ = std::min(kMostSurplus, static_cast<double>(probes_.size()) / static_cast<double>(with_sister + 1));
 }
 
 void ProbeSet::choose_views(const Catalogue& catalogue, const engines::ProbeDesign& design) {
@@ -187,8 +208,7 @@ void ProbeSet::choose_views(const Catalogue& catalogue, const engines::ProbeDesi
     view_weights_.push_back(weight);
   };
   add({}, same_sequence);  // The first view alone sees the probe's own source.
-  const bool whole_genomes = catalogue.joins_genomes && !catalogue.holds_genes();
-  add(whole_genomes ? keys_by(catalogue, species_column_) : std::vector<std::uint32_t>(), same_genus);
+  add(holds_whole_genomes(catalogue) ? keys_by(catalogue, species_column_) : std::vector<std::uint32_t>(), same_genus);
   add(keys_by(catalogue, labels.find_column("genus")), new_genus);
   const auto top_ranks = catalogue.top_ranks();
   for (std::size_t i = 0; i < top_ranks.size(); ++i) add(keys_by(catalogue, top_ranks[i]), kNewTopRanksWeights[i]);
@@ -214,7 +234,7 @@ std::optional<calls::Trial> ProbeSet::trial_of(const Probe& probe, std::size_t v
   if (truth == labels::kNone || labels::is_anonymous(labels_.name(truth))) return std::nullopt;
   if (probe.decoy) return trial(kDecoyWeight, false);
   if (probe.origin.is_sister) return trial(kSisterWeight, call == truth && column != species_column_);
-  return trial(view_weights_[view], call == truth);
+  return trial(view_weights_[view] * (view == 1 && has_sister_[probe.label_row] ? sister_surplus_ : 1), call == truth);
 }
 
 std::vector<calls::Accuracy> ProbeSet::accuracies(const Catalogue& catalogue,

@@ -34,11 +34,14 @@ class ProbeSet {
   static runtime::Workload expected_load(const engines::Engine& engine, calls::QueryClass query_class);
 
  private:
+  void find_sisters(const database::Catalogue& catalogue);
   void choose_views(const database::Catalogue& catalogue, const engines::ProbeDesign& design);
 
   const labels::Labels& labels_;
   std::optional<std::size_t> species_column_;
   std::vector<bool> holds_host_;
+  std::vector<bool> has_sister_;  // By label row.
+  double sister_surplus_ = 1;
   std::vector<Probe> probes_;
   std::vector<std::vector<std::uint32_t>> view_keys_;
   std::vector<double> view_weights_;  // How often each view's case is assumed to arise; they add up to 1.

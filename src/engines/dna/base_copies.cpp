@@ -112,14 +112,14 @@ void BaseCopyFinder::look_up(const Part& part, const Seed& seed) {
     const std::uint32_t source = entry ^ tag;
     if (source > coding.position_mask()) continue;
     __builtin_prefetch(&part.packed_bases[source / 4]);
-    hits_.push_back({seed.position, source});
+    hits_.push_back({seed.position, source, kSeedBases});
   }
 }
 
 void BaseCopyFinder::extend_hits(const Part& part, std::size_t length, std::size_t strand, std::vector<Copy>& copies) {
   // Room for the seven to fifteen copies of an rRNA operon, and for a noisy read that is found in many pieces.
   const std::size_t most_alignments = 16 + length / 32;
-  for (const auto [position, source] : hits_) {
+  for (const auto [position, source, seed_bases] : hits_) {
     const std::uint32_t reference = references_.holding(source);
     const std::uint32_t last = last_covered_[reference];
     const std::uint32_t count = last == 0 ? 0 : covered_[last - 1].count;
@@ -127,14 +127,14 @@ void BaseCopyFinder::extend_hits(const Part& part, std::size_t length, std::size
     bool is_done = count >= most_alignments;
     for (std::uint32_t next = last; next != 0 && !is_done; next = covered_[next - 1].earlier) {
       const Covered& covered = covered_[next - 1];
-      is_done = position < covered.end && position + kSeedBases > covered.begin && diagonal >= covered.least_diagonal &&
+      is_done = position < covered.end && position + seed_bases > covered.begin && diagonal >= covered.least_diagonal &&
                 diagonal <= covered.most_diagonal;
     }
     if (is_done) continue;
     const std::uint64_t start = part.base_starts[reference];
     const auto found = aligner_.align(part.packed_bases.data(), {start, start + part.lengths[reference]}, position,
-                                      source, kSeedBases);
-    if (!found) continue;
+                                      source, seed_bases);
+    if (!found || found->bits == 0) continue;
     covered_.push_back(
         {found->begin, found->end, found->least_diagonal, found->most_diagonal, reference, last, count + 1});
     last_covered_[reference] = covered_.size();
@@ -154,7 +154,7 @@ void BaseCopyFinder::extend_hits(const Part& part, std::size_t length, std::size
 }
 
 void BaseCopyFinder::find_on_strand(const Part& part, std::size_t query, std::size_t strand,
-                                    std::vector<Copy>& copies) {
+                                    std::span<const Anchor> anchors, std::vector<Copy>& copies) {
   constexpr std::size_t kSeedsAhead = 16;
   constexpr std::size_t kMostUncrowdedEntries = 16;
   const SeedCoding coding(part.base_starts.back());
@@ -175,6 +175,9 @@ void BaseCopyFinder::find_on_strand(const Part& part, std::size_t query, std::si
       crowded_seeds_.push_back(seed);
     }
   }
+  for (const Anchor& anchor : anchors) {
+    if (anchor.strand == strand) hits_.push_back({anchor.position, anchor.source, 0});
+  }
   if (hits_.empty() && crowded_seeds_.empty()) return;
   const Bases& bases = queries_[query][strand];
   aligner_.take(bases);
@@ -187,8 +190,9 @@ void BaseCopyFinder::find_on_strand(const Part& part, std::size_t query, std::si
   covered_.clear();
 }
 
-void BaseCopyFinder::find(const Part& part, std::size_t query, std::vector<Copy>& copies) {
-  for (const std::size_t strand : {0, 1}) find_on_strand(part, query, strand, copies);
+void BaseCopyFinder::find(const Part& part, std::size_t query, std::span<const Anchor> anchors,
+                          std::vector<Copy>& copies) {
+  for (const std::size_t strand : {0, 1}) find_on_strand(part, query, strand, anchors, copies);
 }
 
 }  // namespace ncdseq::engines::dna

@@ -22,8 +22,8 @@ class BaseCopyFinder {
   void prepare(std::span<const Strands> queries);
   /// Before any `find` in another part.
   void load(const Part& part);
-  /// Appends the copies of one prepared query, and prefetches for the next ones.
-  void find(const Part& part, std::size_t query, std::vector<Copy>& copies);
+  /// Appends the copies of one prepared query, from its seeds and the anchors, and prefetches for the next ones.
+  void find(const Part& part, std::size_t query, std::span<const Anchor> anchors, std::vector<Copy>& copies);
 
  private:
   struct Seed {
@@ -33,6 +33,7 @@ class BaseCopyFinder {
   struct Hit {
     std::int32_t position;
     std::uint32_t source;
+    std::int32_t seed_bases;  ///< 0 for an anchor.
   };
   /// What an alignment covers, so that its many seeds extend it once.
   struct Covered {
@@ -44,7 +45,8 @@ class BaseCopyFinder {
     std::uint32_t earlier;  ///< The place of the reference's previous one, plus one.
     std::uint32_t count;    ///< Of the reference's so far.
   };
-  void find_on_strand(const Part& part, std::size_t query, std::size_t strand, std::vector<Copy>& copies);
+  void find_on_strand(const Part& part, std::size_t query, std::size_t strand, std::span<const Anchor> anchors,
+                      std::vector<Copy>& copies);
   void look_up(const Part& part, const Seed& seed);
   void extend_hits(const Part& part, std::size_t length, std::size_t strand, std::vector<Copy>& copies);
 

@@ -95,8 +95,8 @@ void Coder::State::open_run(std::size_t piece) {
 /// Takes a piece's copies off its query's code lengths, which lie `stride` apart.
 void Coder::State::subtract_copies(std::size_t piece, bool both_strands, std::int64_t* lengths, std::size_t stride) {
   copies.clear();
-  base_finder.find(part, piece - window.begin, copies);
   protein_finder.find(part, piece - window.begin, copies);
+  base_finder.find(part, piece - window.begin, protein_finder.anchors(), copies);
   if (!both_strands) std::erase_if(copies, [](const Copy& copy) { return copy.reversed; });
 
   if (copies.empty()) return;

@@ -26,6 +26,13 @@ struct Copy {
   Differences differences;  ///< Only of a copy of bases.
 };
 
+/// A place where a strand of a query lines up with a part's bases.
+struct Anchor {
+  std::uint32_t strand;
+  std::int32_t position;
+  std::uint32_t source;
+};
+
 /// What a reference's copies save together.
 struct Chain {
   std::uint32_t reference;

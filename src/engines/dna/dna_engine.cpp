@@ -130,7 +130,7 @@ class DnaEngine final : public Engine {
     const double cost = std::sqrt(std::max(1.0, query_class.length / 126.0)) * crowding;
     return {.probes = static_cast<std::size_t>(std::max(256.0, std::min(4096 / cost, 48 * species))),
             .decoy_every = 8,
-            .novelty_weights = {0.28, 0.3, 0.37},
+            .novelty_weights = {0.45, 0.3, 0.2},
             .revision = 2};
   }
 

@@ -18,7 +18,8 @@ template <class Arrays>
 auto arrays_of(Arrays& part) {
   return std::tie(part.kind, part.lengths, part.context_tiles, part.context_rows, part.packed_bases, part.base_starts,
                   part.base_seeds.starts, part.base_seeds.entries, part.residues, part.residue_starts,
-                  part.residue_seeds.starts, part.residue_seeds.entries, part.sketches);
+                  part.residue_seeds.starts, part.residue_seeds.entries, part.sketches, part.gene_residues,
+                  part.gene_bases);
 }
 
 template <class Arrays, class Visit>
@@ -31,6 +32,9 @@ struct Header {
   std::uint64_t tag;
   std::array<std::uint64_t, std::tuple_size_v<decltype(arrays_of(std::declval<Part&>()))>> array_bytes;
 };
+
+// Earlier parts have two arrays fewer. The padding of their header reads as two empty ones.
+static_assert(sizeof(Header) == 2 * kRowBytes);
 
 constexpr std::size_t padded(std::size_t bytes) { return (bytes + kRowBytes - 1) / kRowBytes * kRowBytes; }
 

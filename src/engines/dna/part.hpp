@@ -67,6 +67,10 @@ struct PartArrays {
   Array<std::uint32_t> residue_starts;  ///< Of each strand of each reference, then the end.
   SeedTable<Array> residue_seeds;
   Array<SketchBlock> sketches;  ///< The residues around each entry of `residue_seeds`.
+
+  // Where each gene starts. Both are empty in parts from before they were kept.
+  Array<std::uint32_t> gene_residues;
+  Array<std::uint32_t> gene_bases;  ///< Along its own strand of its reference.
 };
 
 template <class T>

@@ -22,6 +22,8 @@ constexpr int kMinSaving = 18 * kUnitsPerBit;
 // genes, such as ABC transporters, give a read some dozens.
 constexpr std::uint32_t kMostFamilyCopies = 64;
 constexpr int kStrongSaving = 32 * kUnitsPerBit;
+/// About seven residues in ten the same. Below that, the bases save less than the protein.
+constexpr int kCloseSavingPerResidue = 3 * kUnitsPerBit / 2;
 
 // How far ahead to prefetch.
 constexpr std::size_t kHitsAhead = 16;
@@ -82,6 +84,7 @@ bool ProteinCopyFinder::find_hits(const Part& part, std::span<const QuerySketch>
 
 void ProteinCopyFinder::screen(const Part& part) {
   strands_.assign(part.residue_starts);
+  if (!part.gene_bases.empty()) genes_.assign(part.gene_residues);
   families_.resize(part.lengths.size());
   first_hits_.clear();
   // Chance gives fewer hits than probes. A gene with a relative in every reference gives thousands of times more.
@@ -104,6 +107,23 @@ Extension ProteinCopyFinder::extension_of(const Part& part, std::size_t hit, Sid
     if (scores[side][lane] != ShortExtensions::kUnfinished) return {lengths[side][lane], scores[side][lane]};
   }
   return extend_protein(&queries_.residues[hits_[hit].position], &part.residues[hits_[hit].source], side);
+}
+
+void ProteinCopyFinder::add_anchor(const Part& part, const OpenFrame& copied, std::uint32_t query_bases,
+                                   std::uint32_t source, std::uint32_t reference_strand) {
+  if (part.gene_bases.empty()) return;
+  const std::uint32_t middle = copied.codons / 2;
+  const std::uint32_t gene = genes_.holding(source);
+  const std::uint32_t reference = reference_strand / 2;
+  std::uint32_t position = copied.start + 3 * middle;
+  std::uint32_t base = part.gene_bases[gene] + 3 * (source + middle - part.gene_residues[gene]);
+  if (reference_strand % 2 != 0) {
+    position = query_bases - position;
+    base = part.lengths[reference] - base;
+  }
+  anchors_.push_back(
+      {copied.strand ^ reference_strand % 2, static_cast<std::int32_t>(position), part.base_starts[reference] + base});
+  __builtin_prefetch(&part.packed_bases[anchors_.back().source / 4]);
 }
 
 void ProteinCopyFinder::extend_hit(const Part& part, std::size_t query, std::size_t place, std::vector<Copy>& copies) {
@@ -132,6 +152,8 @@ void ProteinCopyFinder::extend_hit(const Part& part, std::size_t query, std::siz
   const auto begin = static_cast<std::int32_t>(copied.forward_start(length));
   const std::uint32_t reference_strand = strands_.holding(hit.source);
   if (saving >= kStrongSaving) {
+    if (saving >= kCloseSavingPerResidue * (reach - first))
+      add_anchor(part, copied, length, hit.source - left.length, reference_strand);
     Family& family = families_[reference_strand / 2];
     family = {position < family.reach ? family.copies + 1 : 1, std::max(family.reach, reach)};
     if (family.copies >= kMostFamilyCopies) full_families_reach_ = std::max(full_families_reach_, family.reach);
@@ -161,6 +183,7 @@ void ProteinCopyFinder::extend_hits(const Part& part, std::size_t query, std::si
 void ProteinCopyFinder::find(const Part& part, std::size_t query, std::vector<Copy>& copies) {
   extended_.reset(part.lengths.size());
   full_families_reach_ = 0;
+  anchors_.clear();
   const std::size_t earlier = copies.size();
   if (keeps_hits()) {
     extend_hits(part, query, first_hits_[query], copies);

@@ -21,6 +21,8 @@ class ProteinCopyFinder {
   void screen(const Part& part);
   /// Appends the copies of one query in the screened part.
   void find(const Part& part, std::size_t query, std::vector<Copy>& copies);
+  /// Where the closest of those copies lie. Their bases may be alike too, though no seed shows it.
+  [[nodiscard]] std::span<const Anchor> anchors() const { return anchors_; }
 
  private:
   /// If not, they were too many, and `find` screens for itself.
@@ -31,6 +33,8 @@ class ProteinCopyFinder {
                  std::size_t max_hits);
   void screen_and_extend(const Part& part, std::size_t query, std::vector<Copy>& copies);
   void extend_hits(const Part& part, std::size_t query, std::size_t first_hit, std::vector<Copy>& copies);
+  void add_anchor(const Part& part, const OpenFrame& copied, std::uint32_t query_bases, std::uint32_t source,
+                  std::uint32_t reference_strand);
   void extend_hit(const Part& part, std::size_t query, std::size_t place, std::vector<Copy>& copies);
   [[nodiscard]] Extension extension_of(const Part& part, std::size_t hit, Side side) const;
 
@@ -50,6 +54,8 @@ class ProteinCopyFinder {
   std::vector<ShortExtensions> extensions_;
   std::vector<std::uint32_t> first_hits_;  // Of each query.
   RunIndex strands_;
+  RunIndex genes_;
+  std::vector<Anchor> anchors_;
   ExtendedDiagonals extended_;
   std::vector<Family> families_;  // Of each reference. All empty between queries.
   std::int32_t full_families_reach_ = 0;

@@ -43,11 +43,15 @@ void index_genes(std::span<const Strands> references, std::span<const std::vecto
     for (const std::uint32_t strand : {0, 1}) {
       part.residue_starts.push_back(part.residues.size());
       for (const OpenFrame& gene : genes[reference]) {
-        if (gene.strand == strand) translate(references[reference], gene, part.residues);
+        if (gene.strand != strand) continue;
+        part.gene_residues.push_back(part.residues.size());
+        part.gene_bases.push_back(gene.start);
+        translate(references[reference], gene, part.residues);
       }
     }
   }
   part.residue_starts.push_back(part.residues.size());
+  part.gene_residues.push_back(part.residues.size());
   part.residues.resize(part.residues.size() + kResiduePadding, kStop);
 
   const auto seeds_of = [&](std::size_t reference, auto emit) {

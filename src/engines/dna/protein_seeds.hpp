@@ -81,7 +81,7 @@ class SeedCodes {
 /// Appends the residues of `frame`, and a stop.
 void translate(const Strands& strands, const OpenFrame& frame, Residues& residues);
 
-/// Fills the residues, residue starts, residue seeds and sketches of `part`.
+/// Fills the residues, residue starts, residue seeds, sketches and gene starts of `part`.
 void index_genes(std::span<const Strands> references, std::span<const std::vector<OpenFrame>> genes, int threads,
                  PartDraft& part);
 
