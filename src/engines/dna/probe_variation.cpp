@@ -63,9 +63,10 @@ void evolve(Strands& strands, double divergence, Random& random) {
 /// A long read often runs from shared sequence into an island that its relative lacks. Reversed, and not complemented,
 /// the bases keep their make-up and are a copy of nothing.
 void add_island(Bases& bases, Random& random) {
-  constexpr double kBasesPerIsland = 12'000;
-  if (random.unit() >= std::min(0.4, static_cast<double>(bases.size()) / kBasesPerIsland)) return;
-  std::reverse(bases.begin(), bases.begin() + std::lround(between(0, 0.8, random) * static_cast<double>(bases.size())));
+  constexpr double kBasesPerIsland = 8000;
+  if (random.unit() >= std::min(0.5, static_cast<double>(bases.size()) / kBasesPerIsland)) return;
+  std::reverse(bases.begin(),
+               bases.begin() + std::lround(between(0.2, 0.95, random) * static_cast<double>(bases.size())));
 }
 
 /// What a host's homologue might keep of the longest gene: a stop stands for a change.
