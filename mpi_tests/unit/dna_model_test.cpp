@@ -478,6 +478,14 @@ TEST(Masks, LeaveNoLongWordTwiceAndPlainSequenceAlone) {
     ASSERT_GT(left.size() - std::ranges::count(left, 'N'), plain.size() + unit.size() - 40);
   }
   EXPECT_LE(touched, 3);
+
+  // Short words recur all the time in a long AT-rich contig, but a repeat in it ends where it ends.
+  std::string contig(1'000'000, 'A');
+  for (char& base : contig) base = "AAAATTTTGC"[random() % 10];
+  contig.replace(900'000, 1000, contig, 850'000, 1000);
+  const std::string left = distilled({contig})[0];
+  EXPECT_EQ(left.substr(900'000, 1000), std::string(1000, 'N'));
+  EXPECT_LT(std::ranges::count(left, 'N'), 50'000);
 }
 
 TEST(Masks, MergeMatesIntoTheirFragment) {

@@ -6,6 +6,8 @@
 #include <array>
 #include <string_view>
 
+#include "ncdseq/labels/labels.hpp"
+
 namespace ncdseq::calls {
 
 struct Host {
@@ -15,6 +17,9 @@ struct Host {
   /// Whether a call of this name would be right for it.
   [[nodiscard]] constexpr bool belongs_to(std::string_view name) const {
     return name == phylum || std::ranges::find(other_taxa, name) != other_taxa.end();
+  }
+  [[nodiscard]] bool has_phylum_in(const labels::Labels& labels) const {
+    return std::ranges::find(labels.taxa, phylum, &labels::Taxon::name) != labels.taxa.end();
   }
 };
 

@@ -113,6 +113,7 @@ void hide_own_copies(Bases& bases) {
   constexpr int kMostTableBits = 20;
   // A copy pays for both of its places, and so much more that chance gives one to few queries.
   constexpr int kSpareBits = 14;
+  constexpr int kSpareBitsToResume = 10;
   const int length_bits = std::bit_width(bases.size());
   const int table_bits = std::min(length_bits + 2, kMostTableBits);
   struct Seen {
@@ -131,9 +132,9 @@ void hide_own_copies(Bases& bases) {
     if ((seen.word != word.forward && seen.word != word.reverse) || seen.end == 0 || end <= done) continue;
     const bool reversed = seen.word != word.forward;
     const auto [copy, bits] = own_copy(bases, end - 1, seen.end - (reversed ? kSeedBases : 1), reversed, done);
-    // What follows a copy closely is the same repeat, after an indel or a change of source.
+    // What follows a copy closely is the same repeat, after an indel or a change of source, and pays for one place.
     const bool resumes = done > 0 && copy.begin < done + kSeedBases;
-    if (!resumes && bits < 2 * length_bits + kSpareBits) continue;
+    if (bits < (resumes ? length_bits + kSpareBitsToResume : 2 * length_bits + kSpareBits)) continue;
     copies.push_back({resumes ? done : copy.begin, copy.end});
     done = copy.end;
   }
