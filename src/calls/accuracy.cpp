@@ -10,10 +10,13 @@ namespace {
 /// Of the way from chance to certainty. Cohen's kappa is called slight up to here (Landis and Koch, 1977).
 constexpr double kNearChance = 0.2;
 
+/// A rank at which nearly all references agree says nothing of the method.
+constexpr double kNoChoice = 0.95;
+
 std::vector<std::size_t> columns_with_a_choice(std::span<const Accuracy> accuracies) {
   std::vector<std::size_t> columns;
   for (std::size_t column = 0; column < accuracies.size(); ++column) {
-    if (!std::isnan(accuracies[column].right) && accuracies[column].chance < 1) columns.push_back(column);
+    if (!std::isnan(accuracies[column].right) && accuracies[column].chance < kNoChoice) columns.push_back(column);
   }
   return columns;
 }

@@ -117,6 +117,14 @@ void Posterior::rank_species() {
   conserved_share_ = stranger.likeness().aligned;
 }
 
+double Posterior::nearest_host(labels::TaxonId taxon, bool is_kin) const {
+  double distance = INFINITY;
+  for (std::size_t host = 0; host < kHosts.size() && taxon != labels::kNone; ++host) {
+    if (((host_kin_[taxon] >> host & 1) != 0) == is_kin) distance = std::min(distance, host_distances_[host]);
+  }
+  return distance;
+}
+
 double Posterior::share_of_holders(std::size_t column, labels::TaxonId call) const {
   double agreeing = 0;
   double others = 0;
@@ -154,15 +162,10 @@ void Posterior::describe(std::size_t column, labels::TaxonId call, Features& fea
   features[kWholeDivergence] = std::sqrt(likeness.aligned * divergence + (1 - likeness.aligned) * kUnaligned);
   features[kPhasedDivergence] = std::sqrt(aligns ? likeness.phased : kUnaligned / 2);
   features[kNoise] = std::sqrt(likeness.gaps);
-  double foreign = INFINITY;
-  double kin = INFINITY;
-  for (std::size_t host = 0; host < kHosts.size(); ++host) {
-    double& nearest = (host_kin_[call] >> host & 1) != 0 ? kin : foreign;
-    nearest = std::min(nearest, host_distances_[host]);
-  }
+  const double foreign = nearest_host(call, false);
   features[kHostOdds] = bounded(odds_of(foreign) - std::log2(total_));
   features[kHostContextOdds] = bounded((context_distance - foreign) * scale_);
-  features[kKinHostOdds] = bounded(odds_of(kin) - std::log2(total_));
+  features[kKinHostOdds] = bounded(odds_of(nearest_host(call, true)) - std::log2(total_));
 }
 
 void Posterior::sum_top_ranks() {

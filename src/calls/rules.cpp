@@ -49,13 +49,15 @@ void RuleCaller::call_by_average(const Batch& batch, std::size_t query, std::siz
   }
 }
 
-double RuleCaller::confidence_ceiling(std::uint64_t length) const {
+double RuleCaller::confidence_ceiling(std::uint64_t length, bool is_hosts) const {
   constexpr double kNoCopyDistance = 0.9;  // Copies of one gene tie too, but far nearer.
   if (verdict_.distance > kNoCopyDistance && (feature_reader_.all_tie() || feature_reader_.is_simple())) return 0;
   // Of N species, one saves about log2(N) bits on random bases by luck. A call that does no better is not believed.
   constexpr double kSpareBits = 2;
   const double saved_bits = 2 * static_cast<double>(length) * (1 - verdict_.distance);
-  return saved_bits < std::log2(static_cast<double>(grouping_->identities.size())) + kSpareBits ? kUnderEven : 1;
+  return !is_hosts && saved_bits < std::log2(static_cast<double>(grouping_->identities.size())) + kSpareBits
+             ? kUnderEven
+             : 1;
 }
 
 void RuleCaller::call_by_posterior(const Batch& batch, std::size_t query, std::size_t view, const Cells& cells) {
@@ -65,8 +67,11 @@ void RuleCaller::call_by_posterior(const Batch& batch, std::size_t query, std::s
   if (posterior.voters().empty()) return;
   election_.decide(posterior.voters(), verdict_.calls, rule_margins_, posterior.top_class());
   feature_reader_.add_piece(posterior.neighbours());
-  const double ceiling = confidence_ceiling(batch.queries()[query].evidence_length());
+  const std::uint64_t length = batch.queries()[query].evidence_length();
   for (std::size_t column = 0; column < verdict_.calls.size(); ++column) {
+    // A host of the called taxon that beats every species needs no luck.
+    const bool is_hosts = posterior.nearest_host(verdict_.calls[column], true) < std::min(verdict_.distance, 1.0);
+    const double ceiling = confidence_ceiling(length, is_hosts);
     // Shared sequence stops at the common ancestor.
     const double share = posterior.share_of_holders(column, verdict_.calls[column]);
     verdict_.most_confidences[column] = share < 1 ? std::min({ceiling, share, kUnderEven}) : ceiling;

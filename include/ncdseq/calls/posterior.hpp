@@ -36,6 +36,8 @@ class Posterior {
   /// The class that wins the top rank; none if there is no lineage.
   [[nodiscard]] labels::TaxonId top_class() const;
 
+  /// The distance of the nearest host that belongs to `taxon`, or that does not. Infinite if there is none.
+  [[nodiscard]] double nearest_host(labels::TaxonId taxon, bool is_kin) const;
   /// Fills the features that are the posterior's own.
   void describe(std::size_t column, labels::TaxonId call, Features& features) const;
   /// Under 1 if species with other labels hold the query's sequence too: the share of its holders that have this one.

@@ -22,7 +22,7 @@ class RuleCaller final : public Caller {
 
  private:
   void sort_hits(const Batch& batch, std::size_t query, std::size_t view);
-  [[nodiscard]] double confidence_ceiling(std::uint64_t length) const;
+  [[nodiscard]] double confidence_ceiling(std::uint64_t length, bool is_hosts) const;
   void call_by_votes();
   void call_by_posterior(const Batch& batch, std::size_t query, std::size_t view, const Cells& cells);
   void call_by_average(const Batch& batch, std::size_t query, std::size_t view, const Cells& cells);

@@ -25,7 +25,8 @@ constexpr int kGlanceBases = 8;
 constexpr int kNoisyGapScore = -4;
 constexpr int kMaxBridgeDrop = 28;
 constexpr int kLeastBridgeBits = 8;
-/// So short reads are spared the search.
+/// The search is slow, so short reads are spared it, and so are copies with too few gaps for a noisy read's.
+constexpr std::int64_t kNoisyBitsPerGap = 56;
 constexpr std::int64_t kLeastRoomToBridge = 200;
 /// Chance seeds seldom reach this, and are not worth the search for gaps.
 constexpr int kLeastBitsForGaps = 40;
@@ -40,7 +41,8 @@ std::uint64_t word_at(const std::uint8_t* packed, std::int64_t first) {
 
 }  // namespace
 
-void Aligner::take(const Bases& query) {
+void Aligner::take(const Bases& query, bool bridges) {
+  bridges_ = bridges;
   query_ = query;
   packed_query_.assign(query.size() / 4 + 1 + 2 * kMarginBytes, 0);
   packed_unknown_.assign(packed_query_.size(), 0);
@@ -109,7 +111,7 @@ Aligner::Gap Aligner::best_gap(Point point) {
   for (std::int64_t gap = 1; gap <= kLongestGap; ++gap) {
     for (const Point end : {Point{point.position + kDirection * gap, point.source},
                             Point{point.position, point.source + kDirection * gap}}) {
-      if (std::popcount(mismatches_from<kDirection>(end) & kGlance) > kMostMismatchesInGlance) continue;
+      if (marked_bases(mismatches_from<kDirection>(end) & kGlance) > kMostMismatchesInGlance) continue;
       const int gain = run_from<kDirection>(end).bits - kGapOpenBits - static_cast<int>(gap);
       mismatches_.resize(earlier);
       if (gain > best.gain) best = {end, gain};
@@ -126,7 +128,8 @@ bool Aligner::bridge(Point& point, Alignment& alignment) {
   constexpr std::int32_t kOneGap = 1 << 8;
   constexpr std::int32_t kGap = kNoisyGapScore * kBit - kOneGap;
   constexpr std::int32_t kNever = INT32_MIN / 2;
-  if (room_from<kDirection>(point) < kLeastRoomToBridge) return false;
+  const bool may_be_noisy = alignment.bits < kNoisyBitsPerGap * (alignment.differences.gaps + 1);
+  if (!bridges_ || !may_be_noisy || room_from<kDirection>(point) < kLeastRoomToBridge) return false;
   const auto at = [](std::int64_t from, int step) { return kDirection > 0 ? from + step : from - 1 - step; };
   std::array<std::uint8_t, kSpan> source;
   for (int step = 0; step < kSpan; ++step) source[step] = word_at(packed_bases_, at(point.source, step)) & 3;

@@ -24,8 +24,8 @@ struct Alignment {
 
 class Aligner {
  public:
-  /// One strand of a query.
-  void take(const Bases& query);
+  /// One strand of a query. Without `bridges`, a copy ends where no single gap mends it.
+  void take(const Bases& query, bool bridges);
 
   /// `sources` are one reference's places in `packed_bases`, around which eight bytes may be read. There is none unless
   /// the `seed_bases` at `position` and `source` are the same.
@@ -65,6 +65,7 @@ class Aligner {
   void count_substitutions(Alignment& alignment);
 
   std::span<const std::uint8_t> query_;
+  bool bridges_ = false;
   std::vector<std::uint8_t> packed_query_;
   std::vector<std::uint8_t> packed_unknown_;
   const std::uint8_t* packed_bases_ = nullptr;

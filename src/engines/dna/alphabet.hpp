@@ -96,6 +96,12 @@ std::uint32_t known_bases(std::span<const std::uint8_t> bases);
 /// The share of G and C among the known bases.
 std::uint32_t gc_per_mille(std::span<const std::uint8_t> bases);
 
+/// How many bases are marked in a word of two bits a base, by their low bits. Not every CPU has a count of bits.
+constexpr int marked_bases(std::uint64_t marks) {
+  const std::uint64_t pairs = (marks + (marks >> 2)) & 0x3333333333333333;
+  return static_cast<int>((((pairs + (pairs >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101) >> 56);
+}
+
 /// The codon that starts at `bases`, which are known.
 constexpr int codon_at(const std::uint8_t* bases) { return bases[0] * 16 + bases[1] * 4 + bases[2]; }
 

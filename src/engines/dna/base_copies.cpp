@@ -180,7 +180,8 @@ void BaseCopyFinder::find_on_strand(const Part& part, std::size_t query, std::si
   }
   if (hits_.empty() && crowded_seeds_.empty()) return;
   const Bases& bases = queries_[query][strand];
-  aligner_.take(bases);
+  // A gene is aligned to thousands of its kin, and its pieces chain well enough.
+  aligner_.take(bases, part.holds_genomes());
   extend_hits(part, bases.size(), strand, copies);
   for (const std::uint32_t seed : crowded_seeds_) {
     look_up(part, seeds_[seed]);

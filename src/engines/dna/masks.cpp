@@ -13,7 +13,7 @@ namespace {
 /// How many of the last `count` bases differ between two words of two bits a base.
 int differing_bases(std::uint64_t first, std::uint64_t second, std::size_t count) {
   const std::uint64_t difference = first ^ second;
-  return std::popcount((difference | (difference >> 1)) & (0x5555555555555555 >> (64 - 2 * count)));
+  return marked_bases((difference | (difference >> 1)) & (0x5555555555555555 >> (64 - 2 * count)));
 }
 
 // A simple repeat is kRepeatBases bases that equal those one period earlier, but for two. Periods under 4 divide longer
