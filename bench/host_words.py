@@ -77,7 +77,9 @@ def windows_of(bases: Any) -> list[Any]:
 
 def main() -> None:
     human, transcripts, *plants = map(read_bases, sys.argv[1:])
-    print("// Written by bench/host_words.py, which names the sources. For each model: its GC content in thousandths, and")
+    print(
+        "// Written by bench/host_words.py, which names the sources. For each model: its GC content in thousandths, and"
+    )
     print("// the counts of its words of five bases, in genes and out.")
     # Shorter frames are often open by chance in the GC-rich ends of transcripts.
     genes, windows = sorted(genes_of(transcripts, 250), key=gc_of), sorted(windows_of(human), key=gc_of)

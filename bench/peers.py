@@ -52,7 +52,9 @@ class Kraken2:
     def calls(self, *queries: Path) -> dict[str, Row]:
         """Each query's lineage. Two files are mates."""
         lineages = {row.pop("id"): row for row in rows_of(read_text(self.labels))}
-        output = run("kraken2", "--db", self.folder, "--threads", 2, *["--paired"] * (len(queries) - 1), *queries).output
+        output = run(
+            "kraken2", "--db", self.folder, "--threads", 2, *["--paired"] * (len(queries) - 1), *queries
+        ).output
         return {fields[1]: lineages.get(fields[2], {}) for fields in (line.split("\t") for line in output.splitlines())}
 
 
@@ -100,7 +102,9 @@ class Diamond:
             query, genome = line.split("\t")
             lineage = self.lineages[int(genome)]
             shared = calls.get(query, lineage)
-            agreed = itertools.takewhile(lambda pair: pair[1] == pair[2], ((r, shared.get(r), lineage[r]) for r in ranks))
+            agreed = itertools.takewhile(
+                lambda pair: pair[1] == pair[2], ((r, shared.get(r), lineage[r]) for r in ranks)
+            )
             calls[query] = {rank: name for rank, _, name in agreed}
         return calls
 

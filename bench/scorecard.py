@@ -197,10 +197,15 @@ def score(folder: Path, reference: list[Genome], sets: dict[str, Queries], with_
     if not database.exists():
         ncdseq("build", *as_references(reference, folder / "labels.tsv"), "--compressor", "dna", "-o", database)
     single, pairs = write_queries(folder, sets)
-    results = classify(database, folder / "single.h5", single), classify(database, folder / "pairs.h5", *pairs, "--paired")
+    results = (
+        classify(database, folder / "single.h5", single),
+        classify(database, folder / "pairs.h5", *pairs, "--paired"),
+    )
     methods = {"ncdseq": calls_in(*results)}
     if with_peers:
-        kraken = Kraken2(folder / "kraken", ((bases, row) for path, row in reference for _, bases in read_fasta(path)), RANKS)
+        kraken = Kraken2(
+            folder / "kraken", ((bases, row) for path, row in reference for _, bases in read_fasta(path)), RANKS
+        )
         methods["Kraken2"] = kraken.calls(single) | kraken.calls(*pairs)
         both = write_fasta(folder / "both.fa", (*read_fasta(single), *read_fasta(pairs[0])))
         methods["DIAMOND"] = Diamond(folder / "diamond", reference).calls(both, RANKS)
@@ -235,7 +240,11 @@ def hold_out(genomes: list[Genome]) -> tuple[list[Genome], dict[str, list[Genome
     held: dict[str, list[Genome]] = {}
     kept = genomes
     needed: set[str] = set()
-    for name, rank, unit in (("strains", "species", "id"), ("species", "genus", "species"), ("genera", "family", "genus")):
+    for name, rank, unit in (
+        ("strains", "species", "id"),
+        ("species", "genus", "species"),
+        ("genera", "family", "genus"),
+    ):
         members: dict[str, set[str]] = defaultdict(set)
         for _, row in kept:
             if row[rank] and row[unit] and row[unit] not in needed:
@@ -253,7 +262,11 @@ def held_out(data: Path, scratch: Path) -> None:
     folder.mkdir(exist_ok=True)
     kept, held = hold_out(genomes_in(data, "reference"))
     hosts = vertebrates(data, "Canis_lupus", "Gallus_gallus", "Loxodonta_africana")
-    sets = {"host": simulate(folder / "host", hosts, 4000, 150, 0.002), **artefacts(1), **simulated(folder, held, hosts)}
+    sets = {
+        "host": simulate(folder / "host", hosts, 4000, 150, 0.002),
+        **artefacts(1),
+        **simulated(folder, held, hosts),
+    }
     score(folder, kept, sets, with_peers=False)
 
 
@@ -266,7 +279,9 @@ def whole_genomes(data: Path, scratch: Path) -> None:
         "host": Queries([(bases, VERTEBRATE) for bases in read_fastq(data / "samples/human_1.fq.gz")[::4]]),
         "zymo": Queries([(x, {"species": name}) for i, name in ZYMO_BLOCKS.items() for x in zymo[100 * i :][:100]]),
         **artefacts(2),
-        **simulated(folder, {key: genomes_in(data, name) for key, name in new.items()}, vertebrates(data, "Bos_taurus")),
+        **simulated(
+            folder, {key: genomes_in(data, name) for key, name in new.items()}, vertebrates(data, "Bos_taurus")
+        ),
     }
     score(folder, genomes_in(data, "reference"), sets, with_peers=True)
 
@@ -293,11 +308,17 @@ def novel_genera(data: Path, scratch: Path) -> None:
         result = classify(database, scratch / f"{name}.h5", data / f"genomes/{name}.fa.gz")
         truth = data / f"genomes/{name}.truth.tsv.gz"
         f1 = float(rows_of(ncdseq("evaluate", result, "--truth", truth).output)[0]["macro_f1"])
-        checks.check(f"`{name}`: superkingdom F1 of best guesses", f"{f1:.3f}", f"{must}; goal {goal}", round(f1, 3) >= must)
+        checks.check(
+            f"`{name}`: superkingdom F1 of best guesses", f"{f1:.3f}", f"{must}; goal {goal}", round(f1, 3) >= must
+        )
         if name == "novel_reads":
             guesses = calls_in(result, threshold=0)
-            recall = recall_at_precision([(guesses[row["id"]], row) for row in rows_of(read_text(truth))], "phylum", 0.9)
-            checks.check(f"`{name}`: right phylum, at precision 0.90", f"{recall:.3f}", "0.25; goal 0.35", recall >= 0.25)
+            recall = recall_at_precision(
+                [(guesses[row["id"]], row) for row in rows_of(read_text(truth))], "phylum", 0.9
+            )
+            checks.check(
+                f"`{name}`: right phylum, at precision 0.90", f"{recall:.3f}", "0.25; goal 0.35", recall >= 0.25
+            )
 
 
 if __name__ == "__main__":

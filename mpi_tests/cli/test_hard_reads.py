@@ -18,7 +18,12 @@ from harness import (
 
 RANKS = ("superkingdom", "family", "genus", "species")
 CODE = "KNKNTTTTRSRSIIMIQHQHPPPPRRRRLLLLEDEDAAAAGGGGVVVV*Y*YSSSS*CWCLFLF"
-RESIDUES = {a + b + c: CODE[16 * i + 4 * j + k] for i, a in enumerate("ACGT") for j, b in enumerate("ACGT") for k, c in enumerate("ACGT")}
+RESIDUES = {
+    a + b + c: CODE[16 * i + 4 * j + k]
+    for i, a in enumerate("ACGT")
+    for j, b in enumerate("ACGT")
+    for k, c in enumerate("ACGT")
+}
 SENSE = [codon for codon, residue in RESIDUES.items() if residue != "*"]
 
 
@@ -30,13 +35,19 @@ def coding_genome(rng, genes):
 def diverge(rng, genome, rate):
     """Mostly by synonymous changes, as a relative would."""
     codons = (genome[at : at + 3] for at in range(0, len(genome), 3))
-    synonyms = {x: [y for y in RESIDUES if y != x and RESIDUES[y] == RESIDUES[x] and y[:2] == x[:2]] or [x] for x in RESIDUES}
+    synonyms = {
+        x: [y for y in RESIDUES if y != x and RESIDUES[y] == RESIDUES[x] and y[:2] == x[:2]] or [x] for x in RESIDUES
+    }
     return mutate(rng, "".join(rng.choice(synonyms[x]) if rng.random() < 2.5 * rate else x for x in codons), rate / 6)
 
 
 def nanopore(rng, bases):
     edits = rng.choices((None, "", "+"), (95, 2.5, 2.5), k=len(bases))
-    return mutate(rng, "".join(x if edit is None else x + rng.choice("ACGT") if edit else "" for x, edit in zip(bases, edits)), 0.03)
+    return mutate(
+        rng,
+        "".join(x if edit is None else x + rng.choice("ACGT") if edit else "" for x, edit in zip(bases, edits)),
+        0.03,
+    )
 
 
 class World:
@@ -50,8 +61,14 @@ class World:
         self.genomes["rare"] = diverge(self.rng, self.genomes["g1"], 0.05)
         lineages["rare"] = (*lineages["g1"][:3], "G1 rare")
         for strain in range(40):
-            self.genomes[f"s{strain}"], lineages[f"s{strain}"] = mutate(self.rng, self.genomes["g1"], 0.002), lineages["g1"]
-        self.genomes["anonymous"], lineages["anonymous"] = self.genomes["g2"][:6000], ("Bacteria", "", "", "uncultured bacterium")
+            self.genomes[f"s{strain}"], lineages[f"s{strain}"] = (
+                mutate(self.rng, self.genomes["g1"], 0.002),
+                lineages["g1"],
+            )
+        self.genomes["anonymous"], lineages["anonymous"] = (
+            self.genomes["g2"][:6000],
+            ("Bacteria", "", "", "uncultured bacterium"),
+        )
         holders = {name: self.genomes[name] + self.plasmid for name in ("s7", "g9")}
         references = write_fasta(folder / "r.fa", {**self.genomes, **holders}.items())
         labels = write_table(folder / "l.tsv", [("id", *RANKS), *((name, *row) for name, row in lineages.items())])
@@ -102,7 +119,9 @@ def test_errors_leave_the_species_and_as_much_divergence_takes_it(world):
 def test_overlapping_mates_are_called_as_their_fragment_is(world):
     fragments = world.pieces(world.genomes["g5"], 180, 20) + [random_dna(world.rng, 110) for _ in range(50)]
     merged = best_guesses(world.classify(fragments))
-    paired = best_guesses(world.classify([x[:110] for x in fragments], [reverse_complement(x)[:110] for x in fragments]))
+    paired = best_guesses(
+        world.classify([x[:110] for x in fragments], [reverse_complement(x)[:110] for x in fragments])
+    )
     assert {call["length"] for call in paired} == {"220"}
     assert [{**call, "length": ""} for call in paired] == [{**call, "length": ""} for call in merged]
 

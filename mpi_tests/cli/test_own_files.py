@@ -68,7 +68,14 @@ def test_a_released_dna_database_finds_the_same_neighbours(version, tmp_path):
     )
     assert nearest == pytest.approx(released, abs=0.1)
     fresh = tmp_path / "fresh.h5"
-    references = ("-r", ROOT / "examples" / "queries.fa", "--labels", ROOT / "examples" / "truth.tsv", "--compressor", "dna")
+    references = (
+        "-r",
+        ROOT / "examples" / "queries.fa",
+        "--labels",
+        ROOT / "examples" / "truth.tsv",
+        "--compressor",
+        "dna",
+    )
     ncdseq("classify", *references, "-q", ROOT / "examples" / "references.fa.gz", "--subsample", 40, "-o", fresh)
     assert answers(result) == answers(fresh)
 

@@ -44,6 +44,7 @@ std::uint64_t word_at(const std::uint8_t* packed, std::int64_t first) {
 void Aligner::take(const Bases& query, bool bridges) {
   bridges_ = bridges;
   query_ = query;
+  mismatches_.resize(2 * kMaxPieceBases);
   packed_query_.assign(query.size() / 4 + 1 + 2 * kMarginBytes, 0);
   packed_unknown_.assign(packed_query_.size(), 0);
   for (std::size_t at = 0; at < query.size(); ++at) {
@@ -73,31 +74,44 @@ Aligner::Run Aligner::run_from(Point point) {
   const auto after = [&](std::int64_t steps) {
     return Point{point.position + kDirection * steps, point.source + kDirection * steps};
   };
-  const std::size_t earlier = mismatches_.size();
-  std::size_t kept = earlier;
-  Run best;
-  // A run is best just before a mismatch, or at the end of the room.
+  // A run is best just before a mismatch, or at the end of the room. Its bits stand above its length, so that one
+  // maximum finds the shortest of the best.
+  constexpr int kLengthBits = 16;
+  constexpr std::int64_t kPenalty = kMatchScore - kMismatchScore;
+  constexpr std::int64_t kLengthMask = (1 << kLengthBits) - 1;
+  std::int64_t best = kLengthMask;
+  std::int64_t penalties = 0;
   const auto goes_on_after = [&](std::int64_t length) {
-    const auto count = static_cast<std::int64_t>(mismatches_.size() - earlier);
-    const auto bits = static_cast<std::int32_t>(kMatchScore * (length - count) + kMismatchScore * count);
-    kept = bits > best.bits ? mismatches_.size() : kept;
-    best = bits > best.bits ? Run{length, bits} : best;
-    return length < room && bits + kMismatchScore > best.bits - kMaxBaseDrop;
+    const std::int64_t bits = kMatchScore * length - std::exchange(penalties, penalties + kPenalty);
+    best = std::max(best, bits * (1 << kLengthBits) + kLengthMask - length);
+    return length < room && bits + kMismatchScore > (best >> kLengthBits) - kMaxBaseDrop;
   };
-  bool goes_on = true;
-  for (std::int64_t done = 0; goes_on && done < room; done += kWordOfBases) {
+  const auto run = [&] {
+    const auto length = ~best & kLengthMask;
+    const auto bits = best >> kLengthBits;
+    return Run{length, static_cast<std::int32_t>(bits),
+               static_cast<std::size_t>((kMatchScore * length - bits) / kPenalty)};
+  };
+  Point* next = &mismatches_[mismatch_count_];
+  for (std::int64_t done = 0; done < room; done += kWordOfBases) {
     for (std::uint64_t word = mismatches_from<kDirection>(after(done)); word != 0;) {
       const int bit = kDirection > 0 ? std::countr_zero(word) : 63 - std::countl_zero(word);
       word ^= std::uint64_t{1} << bit;
       const std::int64_t length = done + (kDirection > 0 ? bit / 2 : kWordOfBases - 1 - bit / 2);
-      goes_on = goes_on_after(std::min(length, room));
-      if (!goes_on) break;
-      mismatches_.push_back(after(kDirection > 0 ? length : length + 1));
+      if (!goes_on_after(std::min(length, room))) return run();
+      *next++ = after(kDirection > 0 ? length : length + 1);
     }
   }
-  if (goes_on && room > 0) goes_on_after(room);
-  mismatches_.resize(kept);
-  return best;
+  if (room > 0) goes_on_after(room);
+  return run();
+}
+
+template <int kDirection>
+std::int32_t Aligner::take_run(Point& point) {
+  const Run run = run_from<kDirection>(point);
+  mismatch_count_ += run.mismatches;
+  point = {point.position + kDirection * run.length, point.source + kDirection * run.length};
+  return run.bits;
 }
 
 template <int kDirection>
@@ -106,14 +120,12 @@ Aligner::Gap Aligner::best_gap(Point point) {
   constexpr int kMostMismatchesInGlance = 3;
   constexpr std::uint64_t kGlance = ((std::uint64_t{1} << 2 * kGlanceBases) - 1)
                                     << (kDirection > 0 ? 0 : 2 * (kWordOfBases - kGlanceBases));
-  const std::size_t earlier = mismatches_.size();
   Gap best;
   for (std::int64_t gap = 1; gap <= kLongestGap; ++gap) {
     for (const Point end : {Point{point.position + kDirection * gap, point.source},
                             Point{point.position, point.source + kDirection * gap}}) {
       if (marked_bases(mismatches_from<kDirection>(end) & kGlance) > kMostMismatchesInGlance) continue;
       const int gain = run_from<kDirection>(end).bits - kGapOpenBits - static_cast<int>(gap);
-      mismatches_.resize(earlier);
       if (gain > best.gain) best = {end, gain};
     }
   }
@@ -171,21 +183,20 @@ void Aligner::cross_gaps(Point& point, std::size_t others, Alignment& alignment)
   while (room_from<kDirection>(point) > kGlanceBases) {
     Gap gap = best_gap<kDirection>(point);
     // A run may pass its gap by luck, and then its last mismatch is where the gap lies.
-    const Point last = mismatches_.empty() ? point : mismatches_.back();
+    const Point last = mismatch_count_ == 0 ? point : mismatches_[mismatch_count_ - 1];
     const std::int64_t overshoot = kDirection > 0 ? point.position - last.position : last.position + 1 - point.position;
-    if (mismatches_.size() > others && overshoot > 1 && overshoot <= kLongestOvershoot &&
+    if (mismatch_count_ > others && overshoot > 1 && overshoot <= kLongestOvershoot &&
         last.source - last.position == point.source - point.position) {
       Gap sooner =
           best_gap<kDirection>({point.position - kDirection * overshoot, point.source - kDirection * overshoot});
       sooner.gain -= static_cast<int>(kMatchScore * (overshoot - 1) + kMismatchScore);
       if (sooner.gain > gap.gain) {
         gap = sooner;
-        mismatches_.pop_back();
+        --mismatch_count_;
       }
     }
     if (gap.gain > 0) {
-      const std::int64_t length = kDirection * run_from<kDirection>(gap.end).length;
-      point = {gap.end.position + length, gap.end.source + length};
+      take_run<kDirection>(point = gap.end);
       alignment.bits += gap.gain;
       ++alignment.differences.gaps;
     } else if (!bridge<kDirection>(point, alignment)) {
@@ -206,7 +217,7 @@ void Aligner::count_substitutions(Alignment& alignment) {
   std::array<std::array<std::int64_t, 3>, kMaxPieceBases / kGeneBases + 1> counts;
   const auto stretches = std::span(counts).first(differences.aligned / kGeneBases + 1);
   std::ranges::fill(stretches, std::array<std::int64_t, 3>{});
-  for (const auto [position, source] : mismatches_) {
+  for (const auto [position, source] : std::span(mismatches_).first(mismatch_count_)) {
     if (query_[position] == kUnknownBase) {
       --differences.aligned;
       continue;
@@ -222,19 +233,19 @@ std::optional<Alignment> Aligner::align(const std::uint8_t* packed_bases, Range 
   packed_bases_ = packed_bases;
   sources_ = sources;
   if (std::countr_zero(mismatches_from<1>({position, source})) < 2 * seed_bases) return std::nullopt;
-  mismatches_.clear();
-  const Run right = run_from<1>({position, source});
-  const auto right_mismatches = std::ssize(mismatches_);
-  const Run left = run_from<-1>({position, source});
-  Point first{position - left.length, source - left.length};
-  Point last{position + right.length, source + right.length};
+  mismatch_count_ = 0;
+  Point first{position, source};
+  Point last = first;
   Alignment alignment{};
   alignment.least_diagonal = alignment.most_diagonal = source - position;
-  alignment.bits = left.bits + right.bits;
+  alignment.bits = take_run<1>(last);
+  const std::size_t right_mismatches = mismatch_count_;
+  alignment.bits += take_run<-1>(first);
   if (alignment.bits >= kLeastBitsForGaps) {
     cross_gaps<-1>(first, right_mismatches, alignment);
-    std::ranges::rotate(mismatches_, mismatches_.begin() + right_mismatches);  // A side's own must come last.
-    cross_gaps<1>(last, mismatches_.size() - right_mismatches, alignment);
+    // A side's own must come last.
+    std::rotate(mismatches_.data(), &mismatches_[right_mismatches], &mismatches_[mismatch_count_]);
+    cross_gaps<1>(last, mismatch_count_ - right_mismatches, alignment);
   }
   alignment.begin = static_cast<std::int32_t>(first.position);
   alignment.end = static_cast<std::int32_t>(last.position);

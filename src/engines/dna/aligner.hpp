@@ -24,7 +24,7 @@ struct Alignment {
 
 class Aligner {
  public:
-  /// One strand of a query. Without `bridges`, a copy ends where no single gap mends it.
+  /// One strand of a piece. Without `bridges`, a copy ends where no single gap mends it.
   void take(const Bases& query, bool bridges);
 
   /// `sources` are one reference's places in `packed_bases`, around which eight bytes may be read. There is none unless
@@ -41,6 +41,7 @@ class Aligner {
   struct Run {
     std::int64_t length = 0;
     std::int32_t bits = 0;
+    std::size_t mismatches = 0;
   };
   struct Gap {
     Point end{};
@@ -51,9 +52,12 @@ class Aligner {
   [[nodiscard]] std::uint64_t mismatches_from(Point point) const;
   template <int kDirection>
   [[nodiscard]] std::int64_t room_from(Point point) const;
-  /// The best run without gaps. It appends the run's mismatches to `mismatches_`.
+  /// The best run without gaps. Its mismatches are written after the counted ones.
   template <int kDirection>
   Run run_from(Point point);
+  /// Moves `point` along that run, counts its mismatches, and returns its bits.
+  template <int kDirection>
+  std::int32_t take_run(Point& point);
   template <int kDirection>
   Gap best_gap(Point point);
   /// Moves `point` to the end of the best alignment of the next bases, if that pays.
@@ -71,6 +75,7 @@ class Aligner {
   const std::uint8_t* packed_bases_ = nullptr;
   Range sources_;
   std::vector<Point> mismatches_;
+  std::size_t mismatch_count_ = 0;
 };
 
 }  // namespace ncdseq::engines::dna
