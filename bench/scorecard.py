@@ -189,7 +189,7 @@ def calibration_error(calls: Calls, rank: str) -> float:
     made = [(float(call[f"{rank}_confidence"]), call[rank] == truth.get(rank)) for call, truth in calls if call[rank]]
     for confidence, right in made:
         gaps[min(int(10 * confidence), 9)] += confidence - right
-    return sum(map(abs, gaps.values())) / len(made)
+    return sum(abs(gap) for gap in gaps.values()) / len(made)
 
 
 def score(folder: Path, reference: list[Genome], sets: dict[str, Queries], with_peers: bool) -> None:

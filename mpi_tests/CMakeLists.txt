@@ -8,7 +8,7 @@ if(TARGET ncdseq-torch)
   add_dependencies(unit_tests ncdseq-torch)
 endif()
 add_test(NAME unit_tests COMMAND unit_tests)
-target_include_directories(unit_tests PRIVATE .)
+target_include_directories(unit_tests PRIVATE . unit)
 
 # Compiled only, so that they keep up with the library and clang-tidy sees them.
 file(GLOB other_sources CONFIGURE_DEPENDS fuzz/*.cpp consumer/*.cpp)

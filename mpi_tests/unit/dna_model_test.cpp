@@ -5,11 +5,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <random>
 #include <stdexcept>
 #include <string>
 #include <utility>
 
+#include "dna_kit.hpp"
 #include "engines/dna/context_model.hpp"
 #include "engines/dna/extensions.hpp"
 #include "engines/dna/masks.hpp"
@@ -19,19 +21,10 @@
 namespace ncdseq::engines::dna {
 namespace {
 
-using Texts = std::vector<std::string>;
-using Random = std::mt19937;
-
-std::string random_bases(Random& random, std::size_t length) {
-  std::string bases(length, 'A');
-  for (char& base : bases) base = "ACGT"[random() % 4];
-  return bases;
-}
-
 std::string codon_text(std::size_t codon) { return {"ACGT"[codon / 16], "ACGT"[codon / 4 % 4], "ACGT"[codon % 4]}; }
 
 /// Genes and spacers. Each `taste` prefers its own half of the codons.
-std::string random_genome(Random& random, std::size_t length, unsigned taste) {
+std::string random_genome(std::mt19937& random, std::size_t length, unsigned taste) {
   const std::uint64_t preferred = std::mt19937_64(taste)();
   std::string genome;
   while (genome.size() < length) {
@@ -44,12 +37,6 @@ std::string random_genome(Random& random, std::size_t length, unsigned taste) {
     genome += "TAA" + random_bases(random, 60);
   }
   return genome.substr(0, length);
-}
-
-std::string reverse_complement(std::string bases) {
-  std::reverse(bases.begin(), bases.end());
-  for (char& base : bases) base = "TGCA"[std::string_view("ACGT").find(base)];
-  return bases;
 }
 
 /// The same protein, with the last base of each codon changed wherever the genetic code allows.
@@ -106,11 +93,6 @@ Scores score(std::span<const std::byte> part, const Texts& queries, bool both_st
   return score(coder, {0, queries.size()}, both_strands);
 }
 
-Texts distilled(Texts mates) {
-  distil_query(mates);
-  return mates;
-}
-
 template <class Check>
 void on_each_instruction_set(Check check) {
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
@@ -125,7 +107,7 @@ void on_each_instruction_set(Check check) {
 class DnaModel : public testing::Test {
  protected:
   static void SetUpTestSuite() {
-    Random random(1);
+    std::mt19937 random(1);
     genomes = {random_genome(random, 210'000, 0), random_genome(random, 205'000, 1)};
     for (unsigned i = 2; i < 80; ++i) genomes.push_back(random_genome(random, i < 8 ? 4000 * i : 1200 + 20 * i, i));
     part = train_part(views(genomes), ReferenceKind::kGenomes, 1);
@@ -145,7 +127,7 @@ class DnaModel : public testing::Test {
 
   static inline Texts genomes;
   static inline std::vector<std::byte> part;
-  Random random{2};
+  std::mt19937 random{2};
 };
 
 std::int32_t cheapest_path(const Part& part, const ContextTile& tile, std::size_t column,
@@ -408,6 +390,39 @@ TEST_F(DnaModel, CountsTheEditsThatWereMade) {
   EXPECT_NEAR(1.0 * all_found.substitutions / all_made.substitutions, 1, 0.1);
 }
 
+TEST_F(DnaModel, AlignsTheBasesUnderACopyOfProteinOnEitherStrand) {
+  for (const bool is_reversed : {false, true}) {
+    const auto one = train_part(views({genomes[9], is_reversed ? reverse_complement(genomes[2]) : genomes[2]}),
+                                ReferenceKind::kGenomes, 1);
+    const std::string gene = genomes[2].substr(963 + 90, 240);
+    const std::string read = recode(gene);
+    const auto changes =
+        std::inner_product(gene.begin(), gene.end(), read.begin(), 0, std::plus(), std::not_equal_to());
+    ASSERT_GT(changes, 70);  // No seed of bases is left.
+    for (const std::string& query : {read, reverse_complement(read)}) {
+      const Differences found = score(one, {query}).differences[1];
+      EXPECT_NEAR(found.aligned, 240, 3);
+      EXPECT_NEAR(found.substitutions, changes, 1);
+    }
+  }
+}
+
+TEST_F(DnaModel, FollowsAReadThatIsAFifthWrong) {
+  const Texts references = {random_bases(random, 20'000)};
+  std::string read;
+  for (const char base : references[0].substr(5000, 4000)) {
+    const std::size_t lot = random() % 100;
+    read += lot < 7    ? ""
+            : lot < 14 ? base + random_bases(random, 1)
+            : lot < 22 ? random_bases(random, 1)
+                       : std::string(1, base);
+  }
+  const Scores scores =
+      score(train_part(views(references), ReferenceKind::kGenomes, 1), {read, random_bases(random, 4000)});
+  EXPECT_GT(scores.differences[0].aligned, 3600);
+  EXPECT_EQ(scores.differences[1].aligned, 0);
+}
+
 TEST_F(DnaModel, TellsChangesAtThirdBasesFromErrors) {
   const auto phased_rate = [&](std::size_t step) {
     std::string read = genomes[0].substr(0, 3000);
@@ -457,68 +472,6 @@ TEST_F(DnaModel, FindsGenesWhereTgaIsTryptophan) {
     for (std::size_t i = 0; i < gene.codons; ++i)
       ASSERT_NE(residue_at(&strands[gene.strand][gene.start + 3 * i]), kStop);
   }
-}
-
-TEST(Masks, LeaveNoLongWordTwiceAndPlainSequenceAlone) {
-  Random random(3);
-  int touched = 0;
-  for (int round = 0; round < 1000; ++round) {
-    const std::string plain = random_bases(random, 150);
-    touched += distilled({plain, random_bases(random, 150)})[0] != plain ? 1 : 0;
-
-    const std::string unit = random_bases(random, 13 + random() % 300);
-    const std::string copy = round % 2 == 0 ? unit + unit + unit : random_bases(random, 9) + reverse_complement(unit);
-    const std::string left = distilled({plain + unit + copy})[0];
-    for (std::size_t at = 0; at + 24 <= left.size(); at += 5) {
-      const std::string word = left.substr(at, 24);
-      if (word.find('N') != std::string::npos) continue;
-      ASSERT_EQ(left.find(word, at + 1), std::string::npos);
-      ASSERT_EQ(left.find(reverse_complement(word), at + 24), std::string::npos);
-    }
-    ASSERT_GT(left.size() - std::ranges::count(left, 'N'), plain.size() + unit.size() - 40);
-  }
-  EXPECT_LE(touched, 3);
-
-  // Short words recur all the time in a long AT-rich contig, but a repeat in it ends where it ends.
-  std::string contig(1'000'000, 'A');
-  for (char& base : contig) base = "AAAATTTTGC"[random() % 10];
-  contig.replace(900'000, 1000, contig, 850'000, 1000);
-  const std::string left = distilled({contig})[0];
-  EXPECT_EQ(left.substr(900'000, 1000), std::string(1000, 'N'));
-  EXPECT_LT(std::ranges::count(left, 'N'), 50'000);
-}
-
-TEST(Masks, MergeMatesIntoTheirFragment) {
-  Random random(4);
-  for (std::size_t length = 30; length <= 330; ++length) {
-    const std::string fragment = random_bases(random, length);
-    const Texts mates = {(fragment + random_bases(random, 150)).substr(0, 150),
-                         (reverse_complement(fragment) + random_bases(random, 150)).substr(0, 150)};
-    Texts misread = mates;
-    misread[1][std::min<std::size_t>(length, 150) - 2] ^= 'A' ^ 'C';
-    if (length <= 280) {
-      ASSERT_EQ(distilled(misread), Texts{fragment}) << length;
-    } else if (length > 290) {
-      ASSERT_EQ(distilled(mates), mates) << length;
-    }
-  }
-}
-
-TEST(Masks, HideAnAdapterAndTheRestOfItsRead) {
-  Random random(5);
-  const std::string tail =
-      "AGATCGGAAGAGCACACGTCTGAACTCCAGTCACTTAGGCATCTCGTATGCCGTCTTCTGCTTGAAAAAAAAAA" + std::string(90, 'G');
-  for (std::size_t length = 0; length <= 138; ++length) {
-    const std::string insert = random_bases(random, length);
-    const std::string read = (insert + tail).substr(0, 150);
-    const std::string unknown(150 - length, 'N');
-    ASSERT_EQ(distilled({read})[0], insert + unknown);
-    ASSERT_EQ(distilled({reverse_complement(read)})[0], unknown + reverse_complement(insert));
-  }
-  Strands contig;
-  const std::string genome = random_bases(random, 1000);
-  encode_reference(genome + tail, contig);
-  EXPECT_EQ(letters_of(contig[0]), genome + std::string(tail.size(), 'N'));
 }
 
 TEST_F(DnaModel, TakesEmptyAndTinyReferences) {

@@ -32,7 +32,7 @@ double temperature(std::uint64_t query_length) {
 }
 
 Posterior::Posterior(const database::Catalogue& catalogue, const Grouping& species)
-    : catalogue_(catalogue), top_ranks_(catalogue.top_ranks()), species_of_record_(species.of_record) {
+    : top_ranks_(catalogue.top_ranks()), species_of_record_(species.of_record) {
   constexpr std::size_t kMostTopClasses = 16;
   const labels::Labels& labels = catalogue.labels;
   const std::vector<Prior> priors = priors_of(catalogue, species);

@@ -33,7 +33,8 @@ Bytes build_index(std::string_view job, std::string_view request, std::size_t th
   Range range;
   unpack(job, layout, method);
   const std::string path(unpack(request, range));
-  write_sealed(path, engines::indexer_of(method)->index(database::PackedReferences(layout), range, threads), Durability::kRemade);
+  write_sealed(path, engines::indexer_of(method)->index(database::PackedReferences(layout), range, threads),
+               Durability::kRemade);
   return {};
 }
 

@@ -169,8 +169,8 @@ ProbeSet::ProbeSet(const engines::Engine& engine, QueryClass query_class)
     : labels_(engine.catalogue().labels), species_column_(labels_.find_column("species")) {
   const engines::ProbeDesign design = engine.probe_design(query_class);
   choose_views(engine.catalogue(), design);
-    for (const calls::Host& host : calls::kHosts) holds_host_.push_back(host.has_phylum_in(labels_));
-ProbeMaker maker(engine, query_class);
+  for (const calls::Host& host : calls::kHosts) holds_host_.push_back(host.has_phylum_in(labels_));
+  ProbeMaker maker(engine, query_class);
   for (std::size_t count = design.probes; count > 0; --count) {
     auto [probe, segment] = maker.make(count % design.decoy_every == 0);
     for (const auto& keys : view_keys_) probe.query.view_keys.push_back(keys.empty() ? 0 : keys[segment]);

@@ -58,7 +58,6 @@ class Posterior {
   /// The logarithm of the weight of a distance, over the nearest's.
   [[nodiscard]] double odds_of(double distance) const { return (ranked_[0].nearest.distance() - distance) * scale_; }
 
-  const database::Catalogue& catalogue_;
   std::vector<std::size_t> top_ranks_;
   std::vector<labels::TaxonId> top_classes_;
   std::vector<labels::TaxonId> top_taxa_;  // Of the top two ranks.

@@ -26,6 +26,7 @@ std::vector<std::byte> make_host_part(ReferenceKind kind) {
   constexpr double kNoncodingShare = 0.5;
   constexpr std::uint32_t kHostBases = 1'000'000'000;
   std::vector<WordCounts> models;
+  models.reserve(kHostCounts.size());
   for (const auto& [gc, coding, noncoding] : kHostCounts)
     models.push_back(
         {{coding.begin(), coding.end()}, {noncoding.begin(), noncoding.end()}, kHostBases, gc, kNoncodingShare});
