@@ -56,6 +56,7 @@ class Measure:
     counts: Callable[[Row, Row], bool]
     must: float | None = None
     goal: float | None = None
+    takes_guesses: bool = False
 
 
 def is_right(rank: str) -> Callable[[Row, Row], bool]:
@@ -86,6 +87,8 @@ MEASURES = [
     Measure("150 bp, new species: right genus", "species", is_right("genus"), 0.55, 0.70),
     Measure("150 bp, new species: a false species", "species", is_wrong("species"), 0.15, 0.05),
     Measure("150 bp, new genera: right phylum", "genera", is_right("phylum")),
+    Measure("150 bp, new genera: right phylum, of best guesses", "genera", is_right("phylum"), takes_guesses=True),
+    Measure("150 bp, new genera: right family, of best guesses", "genera", is_right("family"), takes_guesses=True),
     Measure("150 bp, new genera: a false phylum", "genera", is_wrong("phylum")),
     Measure("150 bp, new genera: a false genus", "genera", is_wrong("genus")),
     Measure("150 bp, new viral species: right genus", "viral species", is_right("genus")),
@@ -210,9 +213,11 @@ def score(folder: Path, reference: list[Genome], sets: dict[str, Queries], with_
         both = write_fasta(folder / "both.fa", (*read_fasta(single), *read_fasta(pairs[0])))
         methods["DIAMOND"] = Diamond(folder / "diamond", reference).calls(both, RANKS)
 
+    guesses = calls_in(results[0], threshold=0)
     table = Table("queries", *methods, "must", "goal", "met")
     for measure in (measure for measure in MEASURES if measure.queries in sets):
-        scored = (with_truth(sets, measure.queries, calls) for calls in methods.values())
+        compared = methods | {"ncdseq": guesses} if measure.takes_guesses else methods
+        scored = (with_truth(sets, measure.queries, calls) for calls in compared.values())
         shares = [sum(measure.counts(*each) for each in calls) / len(calls) for calls in scored]
         targets = ["", "", ""]
         if measure.must is not None and measure.goal is not None:
@@ -221,7 +226,6 @@ def score(folder: Path, reference: list[Genome], sets: dict[str, Queries], with_
             targets = [f"{measure.must:.3f}", f"{measure.goal:.3f}", "yes" if met else "NO"]
         table.row(measure.title, *(f"{share:.3f}" for share in shares), *targets)
 
-    guesses = calls_in(results[0], threshold=0)
     mixture = {"host": 3000, "strains": 1000, "species": 1000, "genera": 1000, "viral species": 30}
     lopsided = [each for name, count in mixture.items() for each in with_truth(sets, name, guesses)[:count]]
     checks = Checks()

@@ -161,7 +161,7 @@ def test_quoted_cells(study):
         (table().replace("Bacillus", '"Bacillus'), "line 2: a quote is never closed"),
         (table().replace("\tBacteria", '\t"Bacteria'), "line 2: a quote is never closed"),
         (table().replace("phylum", "Domain"), "two columns are named"),
-        (gzip.compress(table().encode())[:-9], "truncated"),
+        (gzip.compress(table().encode(), mtime=0)[:-9], "truncated"),
     ],
     ids=lambda value: str(value)[:24],
 )

@@ -44,19 +44,24 @@ void Batch::add(Query query, std::span<const Piece> pieces) {
   queries_.push_back(std::move(query));
 }
 
+PieceText Batch::text_of(std::uint32_t index) const {
+  const Piece& piece = pieces_[index];
+  const Query& query = queries_[piece.query];
+  const bool both = piece.mate == Piece::kBothMates;
+  const std::size_t mate = both ? 0 : piece.mate;
+  const std::string_view bases = query.mates[mate];
+  return {both ? bases : bases.substr(piece.start, piece.length),
+          both ? query.mates[1] : std::string_view(),
+          piece.is_reversed,
+          piece.weight,
+          tie_seeds_[piece.query],
+          query.hidden.empty() ? Range{} : query.hidden[mate],
+          query.view_keys};
+}
+
 std::vector<PieceText> Batch::texts_of(std::span<const std::uint32_t> pieces) const {
-  std::vector<PieceText> texts;
-  texts.reserve(pieces.size());
-  for (const std::uint32_t index : pieces) {
-    const Piece& piece = pieces_[index];
-    const Query& query = queries_[piece.query];
-    const bool both = piece.mate == Piece::kBothMates;
-    const std::size_t mate = both ? 0 : piece.mate;
-    const std::string_view bases = query.mates[mate];
-    texts.push_back({both ? bases : bases.substr(piece.start, piece.length), both ? query.mates[1] : std::string_view(),
-                     piece.is_reversed, piece.weight, tie_seeds_[piece.query],
-                     query.hidden.empty() ? Range{} : query.hidden[mate], query.view_keys});
-  }
+  std::vector<PieceText> texts(pieces.size());
+  std::ranges::transform(pieces, texts.begin(), [&](std::uint32_t piece) { return text_of(piece); });
   return texts;
 }
 

@@ -77,7 +77,8 @@ void Collector::add_hits(Range pieces, Range references, Range views, std::span<
       const Hit hit{distances[i], hash_pair(pieces_[piece].tie_seed, identity), reference,
                     !reversed.empty() && reversed[row + i] != 0};
       for (std::size_t view = views.begin; view < views.end; ++view) {
-        if (sees(piece, view, reference, segment, views.begin)) evidence_.offer(piece, view, hit);
+        if (evidence_spec_.sees(pieces_[piece], view, reference, segment, views.begin))
+          evidence_.offer(piece, view, hit);
       }
       tighten(i);
     }
@@ -86,35 +87,18 @@ void Collector::add_hits(Range pieces, Range references, Range views, std::span<
 
 void Collector::add_sums(Range pieces, Range references, const Scores& scores) {
   const std::size_t count = pieces.size();
-  std::vector<std::size_t> segments;
   database::for_each_reference(segments_, references, [&](std::uint64_t reference, std::size_t segment) {
-    if (evidence_spec_.nearest) segments.push_back(segment);
     const double* distances = &scores.distances[(reference - references.begin) * count];
-    CellSums& sums = evidence_.sums_of(evidence_spec_.cells.of_segment[segment]);
+    const std::span<Mean> means = evidence_.means_of(evidence_spec_.cells.of_segment[segment]);
     for (std::size_t view = 0; view < evidence_spec_.views(); ++view) {
-      const bool sees_all = view == 0 && evidence_spec_.view_keys[0].empty();
-      const auto for_each_seeing = [&](auto add) {
-        for (std::size_t i = 0; i < count; ++i) {
-          if (sees_all || sees(pieces.begin + i, view, reference, segment)) add(i);
-        }
-      };
-      const std::size_t first = view * evidence_.owners() + pieces.begin;
-      if (evidence_spec_.means) for_each_seeing([&, row = &sums.means[first]](auto i) { row[i].add(distances[i]); });
-      if (evidence_spec_.nearest)
-        for_each_seeing([&, row = &sums.nearest[first]](auto i) { row[i].offer(distances[i]); });
+      const bool sees_all = evidence_spec_.hides_nothing(view);
+      Mean* const row = &means[view * evidence_.owners() + pieces.begin];
+      for (std::size_t i = 0; i < count; ++i) {
+        if (sees_all || evidence_spec_.sees(pieces_[pieces.begin + i], view, reference, segment))
+          row[i].add(distances[i]);
+      }
     }
   });
-  if (!evidence_spec_.nearest) return;
-  for (const auto& [place, likeness] : scores.likenesses) {
-    const std::uint64_t reference = references.begin + place / count;
-    const std::size_t segment = segments[place / count];
-    const std::size_t piece = pieces.begin + place % count;
-    CellSums& sums = evidence_.sums_of(evidence_spec_.cells.of_segment[segment]);
-    for (std::size_t view = 0; view < evidence_spec_.views(); ++view) {
-      if (sees(piece, view, reference, segment))
-        sums.nearest[view * evidence_.owners() + piece].offer(scores.distances[place], likeness);
-    }
-  }
 }
 
 }  // namespace ncdseq::calls

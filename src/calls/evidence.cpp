@@ -17,8 +17,6 @@ Evidence::Evidence(const EvidenceSpec& evidence_spec, std::size_t pieces, std::s
       views_(evidence_spec.views()),
       owners_(owners),
       hits_(pieces * views_ * k_),
-      has_means_(evidence_spec.means),
-      has_nearest_(evidence_spec.nearest),
       output_count_(evidence_spec.outputs),
       outputs_(owners * output_count_) {}
 
@@ -41,12 +39,19 @@ void Evidence::offer(std::size_t piece, std::size_t view, const Hit& hit) {
   heap[hole] = hit;
 }
 
-CellSums& Evidence::sums_of(std::uint32_t cell) {
-  if (cell >= sums_.size()) sums_.resize(cell + 1);
-  CellSums& sums = sums_[cell];
-  if (!sums.empty()) return sums;
-  const std::size_t count = views_ * owners_;
-  return sums = {std::vector<Mean>(has_means_ ? count : 0), std::vector<Nearest>(has_nearest_ ? count : 0)};
+std::span<Mean> Evidence::means_of(std::uint32_t cell) {
+  if (cell >= means_.size()) means_.resize(cell + 1);
+  means_[cell].resize(views_ * owners_);
+  return means_[cell];
+}
+
+std::vector<bool> Evidence::settled_pieces(const EvidenceSpec& evidence_spec, std::size_t pieces) const {
+  std::vector<bool> is_settled(pieces);
+  if (!evidence_spec.hides_nothing(evidence_spec.views() - 1)) return is_settled;
+  for (const Match& match : matches) {
+    if (match.kind == Match::kExplains) is_settled[match.piece] = true;
+  }
+  return is_settled;
 }
 
 void Evidence::merge(const Evidence& tile, std::span<const std::uint32_t> pieces,
@@ -63,22 +68,20 @@ void Evidence::merge(const Evidence& tile, std::span<const std::uint32_t> pieces
       for (auto hit = added.rbegin(); hit != added.rend(); ++hit) offer(pieces[i], view, *hit);
     }
   }
-  const auto add = [&]<class Sum>(std::vector<Sum>& own, const std::vector<Sum>& added) {
-    for (std::size_t view = 0; view < views_ && !own.empty(); ++view) {
-      Sum* const row = &own[view * owners_];
-      const Sum* next = &added[view * owners.size()];
+  for (std::size_t cell = 0; cell < tile.means_.size(); ++cell) {
+    if (tile.means_[cell].empty()) continue;
+    const std::span<Mean> own = means_of(cell);
+    const Mean* next = tile.means_[cell].data();
+    for (std::size_t view = 0; view < views_; ++view) {
       for (const std::uint32_t owner : owners) {
-        if (owner != kNoOwner) row[owner].merge(*next);
+        if (owner != kNoOwner) own[view * owners_ + owner].merge(*next);
         ++next;
       }
     }
-  };
-  for (std::size_t cell = 0; cell < tile.sums_.size(); ++cell) {
-    if (tile.sums_[cell].empty()) continue;
-    CellSums& own = sums_of(cell);
-    add(own.means, tile.sums_[cell].means);
-    add(own.nearest, tile.sums_[cell].nearest);
   }
+  const std::size_t earlier = matches.size();
+  matches.insert(matches.end(), tile.matches.begin(), tile.matches.end());
+  for (Match& match : std::span(matches).subspan(earlier)) match.piece = pieces[match.piece];
   for (std::size_t i = 0; i < owners.size() && output_count_ > 0; ++i) {
     if (owners[i] != kNoOwner)
       std::ranges::transform(outputs(owners[i]), tile.outputs(i), outputs(owners[i]).begin(), std::plus());
@@ -93,8 +96,7 @@ void Evidence::merge(const Evidence& other) {
 }
 
 std::size_t Evidence::bytes_per_piece(const EvidenceSpec& evidence_spec) {
-  const std::size_t cell_bytes =
-      (evidence_spec.means ? sizeof(Mean) : 0) + (evidence_spec.nearest ? sizeof(Nearest) : 0);
+  const std::size_t cell_bytes = evidence_spec.means ? sizeof(Mean) : 0;
   return evidence_spec.views() * (evidence_spec.k * sizeof(Hit) + evidence_spec.cells.a_record.size() * cell_bytes) +
          evidence_spec.outputs * sizeof(double);
 }

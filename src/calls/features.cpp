@@ -62,7 +62,7 @@ FeatureReader::FeatureReader(const database::Catalogue& catalogue, const Groupin
   }
 }
 
-void FeatureReader::start_query(std::span<const std::string> mates, std::uint64_t length) {
+void FeatureReader::start_query(std::span<const std::string> mates, std::uint64_t length, bool is_explained) {
   constexpr double kSimpleBelow = 0.65;  // Of the most entropy that its triplets could have.
   std::array<std::uint32_t, 64> triplets{};
   std::array<std::uint32_t, 4> bases{};
@@ -74,6 +74,7 @@ void FeatureReader::start_query(std::span<const std::string> mates, std::uint64_
   is_simple_ = entropy_of(triplets) < kSimpleBelow * std::log2(std::min<double>(length, triplets.size()));
   query_features_[kLength] = static_cast<float>(std::log(length));
   query_features_[kBaseEntropy] = entropy_of(bases);
+  is_explained_ = is_explained;
   neighbours_.clear();
   piece_ends_.clear();
 }
@@ -99,7 +100,7 @@ Features FeatureReader::read(std::size_t column, labels::TaxonId call) const {
   std::size_t begin = 0;
   for (const std::size_t end : piece_ends_) {
     // Whatever is not in the list is at least as far as its last.
-    const float last = neighbours_[end - 1].distance;
+    const float last = is_explained_ && end - begin < kFeatureNeighbours ? 1 : neighbours_[end - 1].distance;
     float supporting = last;
     float opposing = last;
     float agreeing_weight = 0;

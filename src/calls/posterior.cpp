@@ -9,19 +9,22 @@ namespace ncdseq::calls {
 
 namespace {
 
-/// 2^odds for odds up to 0, by a table, so that it is the same everywhere.
+/// 2^odds, by a table, so that it is the same everywhere.
 double weight_of(double odds) {
   constexpr int kStepsPerBit = 256;
-  constexpr double kLeastOdds = -64;
+  constexpr double kMostOdds = 64;
   static const auto fractions = [] {
     std::array<double, kStepsPerBit> table{};
     for (int step = 0; step < kStepsPerBit; ++step)
       table[step] = std::round(std::exp2(16 - static_cast<double>(step) / kStepsPerBit)) / (1 << 16);
     return table;
   }();
-  const auto steps = static_cast<std::uint32_t>(-std::max(odds, kLeastOdds) * kStepsPerBit);
-  return fractions[steps % kStepsPerBit] * std::bit_cast<double>(std::uint64_t{1023 - steps / kStepsPerBit} << 52);
+  const auto steps = static_cast<std::uint32_t>((kMostOdds - std::clamp(odds, -kMostOdds, kMostOdds)) * kStepsPerBit);
+  const std::uint64_t exponent = 1023 + static_cast<std::uint32_t>(kMostOdds) - steps / kStepsPerBit;
+  return fractions[steps % kStepsPerBit] * std::bit_cast<double>(exponent << 52);
 }
+
+constexpr Likeness kNoLikeness;
 
 }  // namespace
 
@@ -31,96 +34,147 @@ double temperature(std::uint64_t query_length) {
   return 0.9 + std::sqrt(reads * std::sqrt(reads));
 }
 
-Posterior::Posterior(const database::Catalogue& catalogue, const Grouping& species)
-    : top_ranks_(catalogue.top_ranks()), species_of_record_(species.of_record) {
-  constexpr std::size_t kMostTopClasses = 16;
-  const labels::Labels& labels = catalogue.labels;
+Posterior::Tables Posterior::make_tables(const database::Catalogue& catalogue, const Grouping& species,
+                                         const Clades& clades) {
+  Tables tables;
   const std::vector<Prior> priors = priors_of(catalogue, species);
-  species_.resize(priors.size());
-  std::set<labels::TaxonId> top_taxa;
-  for (std::size_t record = 0; record < catalogue.records.size(); ++record) {
-    const auto row = labels.row(catalogue.records[record].label_row);
-    species_[species.of_record[record]] = {row.data(), priors[species.of_record[record]]};
-    for (const std::size_t rank : top_ranks_) top_taxa.insert(row[rank]);
+  tables.species.resize(priors.size());
+  tables.species_of_reference.resize(catalogue.reference_count());
+  for (const database::Segment& segment : catalogue.segments) {
+    const std::uint32_t group = tables.species_of_reference[segment.first_reference] =
+        species.of_record[segment.record];
+    tables.species[group] = {catalogue.labels.row(catalogue.records[segment.record].label_row).data(), priors[group]};
   }
-  for (std::uint32_t i = 0; i < priors.size(); ++i) {
-    if (priors[i].handicap > 0) handicapped_.push_back(i);
+  for (const std::uint32_t reference : clades.representatives) {
+    tables.species_of_clade.push_back(tables.species_of_reference[reference]);
+    tables.clades.push_back({tables.species[tables.species_of_clade.back()].row, 0});
   }
-  top_taxa_.assign(top_taxa.begin(), top_taxa.end());
-  taxon_weights_.resize(labels.taxa.size() + 1);
-  std::ranges::copy_if(top_taxa_, std::back_inserter(top_classes_),
-                       [&](labels::TaxonId taxon) { return taxon != labels::kNone && labels.taxa[taxon].column == 0; });
-  if (catalogue.holds_genes() || top_classes_.size() < 2 || top_classes_.size() > kMostTopClasses) top_classes_.clear();
-  for (const labels::Taxon& taxon : labels.taxa) {
-    std::uint8_t& kin = host_kin_.emplace_back();
+  std::vector<double> references_of_species(priors.size());
+  for (const std::uint32_t group : tables.species_of_reference) ++references_of_species[group];
+  for (std::size_t reference = 0; reference < clades.of_reference.size(); ++reference) {
+    const std::uint32_t group = tables.species_of_reference[reference];
+    tables.clades[clades.of_reference[reference]].prior +=
+        priors[group].weight * weight_of(-priors[group].handicap) / references_of_species[group];
+  }
+  for (const labels::Taxon& taxon : catalogue.labels.taxa) {
+    std::uint8_t& kin = tables.host_kin.emplace_back();
     for (std::size_t host = 0; host < kHosts.size(); ++host) kin |= kHosts[host].belongs_to(taxon.name) ? 1 << host : 0;
   }
+  return tables;
 }
 
-void Posterior::weigh(const Batch& batch, std::size_t query, std::size_t view, const Cells& cells) {
+Posterior::Posterior(const database::Catalogue& catalogue, const Grouping& species, const Clades& clades)
+    : tables_(std::make_shared<Tables>(make_tables(catalogue, species, clades))),
+      top_ranks_(catalogue.top_ranks()),
+      ranked_places_(tables_->species.size()),
+      taxon_weights_(catalogue.labels.taxa.size() + 1) {
+  constexpr std::size_t kMostTopClasses = 16;
+  std::set<labels::TaxonId> top_taxa;
+  for (const Species& each : tables_->species) {
+    for (const std::size_t rank : top_ranks_) top_taxa.insert(each.row[rank]);
+  }
+  std::ranges::copy_if(top_taxa, std::back_inserter(top_classes_), [&](labels::TaxonId taxon) {
+    return taxon != labels::kNone && catalogue.labels.taxa[taxon].column == 0;
+  });
+  if (catalogue.holds_genes() || top_classes_.size() < 2 || top_classes_.size() > kMostTopClasses) top_classes_.clear();
+}
+
+void Posterior::weigh(const Batch& batch, std::size_t query, std::size_t view) {
+  for (const Voter& voter : voters_) {
+    for (const std::size_t rank : top_ranks_) taxon_weights_[voter.row[rank] + 1] = 0;
+  }
+  voters_.clear();
+  total_ = 0;
+  const Range pieces = batch.pieces_of(query);
+  if (pieces.empty() || batch.pieces()[pieces.begin].weight == 0) return;
   const std::uint64_t length = batch.queries()[query].evidence_length();
   scale_ = 2 * static_cast<double>(length) / temperature(length);
-  std::ranges::copy(batch.evidence.outputs(query), host_distances_.begin());
-  nearest_.assign(species_.size(), {});
-  const std::span<const CellSums> sums = batch.evidence.sums();
-  for (std::size_t cell = 0; cell < sums.size(); ++cell) {
-    const Nearest* const nearest = &sums[cell].nearest[view * batch.evidence.owners() + query];
-    __builtin_prefetch(nearest + 8);  // The next queries': hardware cannot follow so many streams.
-    nearest_[species_of_record_[cells.a_record[cell]]].merge(*nearest);
-  }
-  for (const std::uint32_t species : handicapped_)
-    nearest_[species].move_away(species_[species].prior.handicap / scale_);
-  rank_species();
-  voters_.resize(ranked_.empty() ? 0 : species_.size());
-  total_ = 0;
-  for (std::size_t i = 0; i < voters_.size(); ++i) {
-    voters_[i] = {species_[i].row,
-                  nearest_[i].found() ? species_[i].prior.weight * weight_of(odds_of(nearest_[i].distance())) : 0};
-    total_ += voters_[i].weight;
-  }
-  // Most species are far behind, and what they add is lost in the rounding of the confidences.
-  constexpr double kNegligible = 1e-7;
-  keep_voters(voters_, [&](const Voter& voter) { return voter.weight >= kNegligible * total_; });
+  const Nearness::Entry& entry = batch.nearness.entry_of(query, view);
+  host_distances_ = entry.host_distances;
+  rank_species(batch.nearness.copied_of(entry), batch.nearness.clades_of(entry));
+  if (ranked_.empty()) return;
+  find_holders();
+  gather_voters(batch.nearness.clades_of(entry));
   sum_top_ranks();
-  if (voters_.empty()) return;
   // The order of the voters decides a tie, so it starts where the query's hash says.
   std::rotate(voters_.begin(), voters_.begin() + batch.tie_seed(query) % voters_.size(), voters_.end());
 }
 
-void Posterior::rank_species() {
+void Posterior::rank_species(std::span<const Nearness::Copied> copied, std::span<const float> clades) {
   ranked_.clear();
+  const auto offer = [&](Ranked ranked) {
+    const float handicap = handicap_of(ranked.species);
+    ranked.distance += handicap;
+    ranked.context_distance += handicap;
+    std::uint32_t& place = ranked_places_[ranked.species];
+    if (place == 0) {
+      ranked_.push_back(ranked);
+      place = ranked_.size();
+    } else if (ranked.distance < ranked_[place - 1].distance) {
+      ranked_[place - 1] = ranked;
+    }
+  };
+  for (const auto& [reference, distance, context_distance, likeness] : copied)
+    offer({distance, context_distance, tables_->species_of_reference[reference], &likeness});
+  for_each_near(clades, kFeatureNeighbours, [&](std::size_t clade) {
+    offer({clades[clade], clades[clade], tables_->species_of_clade[clade], &kNoLikeness});
+  });
+  for (const Ranked& ranked : ranked_) ranked_places_[ranked.species] = 0;
+  std::ranges::sort(ranked_, {}, [](const Ranked& ranked) {
+    return std::uint64_t{std::bit_cast<std::uint32_t>(ranked.distance)} << 32 | ranked.species;
+  });
   neighbours_.clear();
-  holders_.clear();
-  conserved_share_ = 0;
-  Nearest last;
-  for (std::uint32_t species = 0; species < nearest_.size(); ++species) {
-    if (!(nearest_[species] < last)) continue;
-    if (ranked_.size() < kFeatureNeighbours) ranked_.emplace_back();
-    auto place = ranked_.end() - 1;
-    for (; place != ranked_.begin() && nearest_[species] < place[-1].nearest; --place) *place = place[-1];
-    *place = {nearest_[species], species};
-    if (ranked_.size() == kFeatureNeighbours) last = ranked_.back().nearest;
-  }
-  for (const auto& [nearest, species] : ranked_)
-    neighbours_.push_back({static_cast<float>(nearest.distance()), species_[species].row});
+  for (const Ranked& ranked : std::span(ranked_).first(std::min<std::size_t>(ranked_.size(), kFeatureNeighbours)))
+    neighbours_.push_back({ranked.distance, row_of(ranked)});
+}
 
-  // A species holds a query that it explains nearly as well as the best does: in a short read, to the last base.
+// A species holds a query that it explains nearly as well as the best does: in a short read, to the last base.
+void Posterior::find_holders() {
   constexpr float kLeastAligned = 0.5;
   constexpr double kLeastOdds = -1;
-  if (ranked_.empty() || ranked_[0].nearest.likeness().aligned < kLeastAligned) return;
-  const labels::TaxonId* const best = species_[ranked_[0].species].row;
-  Nearest stranger;
-  for (std::size_t i = 0; i < species_.size(); ++i) {
-    if (top_ranks_.size() > 1 && species_[i].row[top_ranks_[1]] != best[top_ranks_[1]]) stranger.merge(nearest_[i]);
-    if (odds_of(nearest_[i].distance()) >= kLeastOdds) holders_.push_back(species_[i].row);
+  holders_.clear();
+  conserved_share_ = 0;
+  if (ranked_[0].likeness->aligned < kLeastAligned) return;
+  for (const Ranked& ranked : ranked_) {
+    if (odds_of(ranked.distance) >= kLeastOdds) holders_.push_back(row_of(ranked));
   }
-  conserved_share_ = stranger.likeness().aligned;
+  const auto stranger = std::ranges::find_if(ranked_, [&](const Ranked& ranked) {
+    return top_ranks_.size() > 1 && row_of(ranked)[top_ranks_[1]] != row_of(ranked_[0])[top_ranks_[1]];
+  });
+  if (stranger != ranked_.end()) conserved_share_ = stranger->likeness->aligned;
+}
+
+void Posterior::gather_voters(std::span<const float> clades) {
+  // What a farther clade adds is lost in the rounding of the confidences.
+  const double kLeastOdds = -14;
+  const auto farthest = static_cast<float>(ranked_[0].distance - kLeastOdds / scale_);
+  voters_.resize(clades.size());
+  std::size_t count = 0;
+  for (std::size_t clade = 0; clade < clades.size(); ++clade) {
+    voters_[count] = {tables_->clades[clade].row, static_cast<double>(clade)};
+    count += clades[clade] <= farthest ? 1 : 0;
+  }
+  voters_.resize(count);
+  for (Voter& voter : voters_) {
+    const auto clade = static_cast<std::size_t>(voter.weight);
+    voter.weight = tables_->clades[clade].prior * weight_of(odds_of(clades[clade]));
+  }
+  // A species' clade has voted for its context already.
+  for (const Ranked& ranked : ranked_) {
+    const double counted = clades.empty() ? 0 : weight_of(odds_of(ranked.context_distance));
+    const double weight =
+        tables_->species[ranked.species].prior.weight * (weight_of(odds_of(ranked.distance)) - counted);
+    if (weight > 0) voters_.push_back({row_of(ranked), weight});
+  }
+  if (voters_.empty()) voters_.push_back({row_of(ranked_[0]), 1});
+  for (const Voter& voter : voters_) total_ += voter.weight;
 }
 
 double Posterior::nearest_host(labels::TaxonId taxon, bool is_kin) const {
   double distance = INFINITY;
   for (std::size_t host = 0; host < kHosts.size() && taxon != labels::kNone; ++host) {
-    if (((host_kin_[taxon] >> host & 1) != 0) == is_kin) distance = std::min(distance, host_distances_[host]);
+    if (((tables_->host_kin[taxon] >> host & 1) != 0) == is_kin)
+      distance = std::min<double>(distance, host_distances_[host]);
   }
   return distance;
 }
@@ -135,10 +189,10 @@ double Posterior::share_of_holders(std::size_t column, labels::TaxonId call) con
 }
 
 void Posterior::describe(std::size_t column, labels::TaxonId call, Features& features) const {
-  const auto called =
-      std::ranges::find_if(ranked_, [&](const Ranked& each) { return species_[each.species].row[column] == call; });
-  const double distance = (called == ranked_.end() ? ranked_.back() : *called).nearest.distance();
-  const Likeness likeness = called == ranked_.end() ? Likeness{} : called->nearest.likeness();
+  const auto listed = std::span(ranked_).first(neighbours_.size());
+  const auto called = std::ranges::find_if(listed, [&](const Ranked& each) { return row_of(each)[column] == call; });
+  const double distance = (called == listed.end() ? listed.back() : *called).distance;
+  const Likeness& likeness = called == listed.end() ? kNoLikeness : *called->likeness;
   const double context_distance = distance / std::max(1 - likeness.copied, 0.01F);
   // Beyond these odds a host is as good as ruled out, or in.
   const auto bounded = [](double odds) { return static_cast<float>(std::clamp(odds, -12.0, 12.0)); };
@@ -169,7 +223,6 @@ void Posterior::describe(std::size_t column, labels::TaxonId call, Features& fea
 }
 
 void Posterior::sum_top_ranks() {
-  for (const labels::TaxonId taxon : top_taxa_) taxon_weights_[taxon + 1] = 0;
   for (const auto [row, weight] : voters_) {
     for (const std::size_t rank : top_ranks_) taxon_weights_[row[rank] + 1] += weight;
   }

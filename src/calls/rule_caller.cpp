@@ -17,17 +17,19 @@ void keep_nearest(std::vector<Hit>& hits, std::size_t k) {
 
 }  // namespace
 
-RuleCaller::RuleCaller(const database::Catalogue& catalogue, Policy policy)
+RuleCaller::RuleCaller(const database::Catalogue& catalogue, Policy policy, const Clades& clades)
     : catalogue_(catalogue),
       policy_(std::move(policy)),
-      grouping_(policy_.rule == Rule::kPosterior ? std::optional(Grouping::by_species(catalogue)) : std::nullopt),
+      grouping_(policy_.rule == Rule::kPosterior ? std::make_shared<Grouping>(Grouping::by_species(catalogue))
+                                                 : nullptr),
       election_(catalogue.labels),
-      feature_reader_(catalogue, grouping_ ? &*grouping_ : nullptr) {
-  if (grouping_) posterior_.emplace(catalogue, *grouping_);
+      feature_reader_(catalogue, grouping_.get()) {
+  if (grouping_) posterior_.emplace(catalogue, *grouping_, clades);
   const bool balanced = catalogue.sampling.mode == database::Mode::kBalanced;
   if (policy_.group_by.empty()) policy_.group_by = balanced ? catalogue.sampling.rank : kByGenome;
   if (policy_.group_by != kByGenome) (void)catalogue.labels.require_column(policy_.group_by, "--group-by");
-  if (policy_.rule == Rule::kAverage) grouping_ = Grouping::by_column(catalogue, policy_.group_by);
+  if (policy_.rule == Rule::kAverage)
+    grouping_ = std::make_shared<Grouping>(Grouping::by_column(catalogue, policy_.group_by));
   const std::size_t depth = catalogue.labels.lineage_depth;
   if (const auto column = catalogue.class_column(); balanced && !policy_.all_ranks && column && *column < depth) {
     unsupported_columns_ = {*column + 1, depth};
@@ -57,12 +59,9 @@ std::vector<std::uint32_t> RuleCaller::nest_in(const database::Catalogue& larger
 const Grouping* RuleCaller::ask_for(EvidenceSpec& evidence_spec) const {
   evidence_spec.k =
       std::max({evidence_spec.k, policy_.k, catalogue_.labels.from_ids || posterior_ ? 1 : kFeatureNeighbours});
-  evidence_spec.means |= policy_.rule == Rule::kAverage;
-  if (posterior_) {
-    evidence_spec.nearest = true;
-    evidence_spec.outputs = kHosts.size();
-  }
-  return grouping_ ? &*grouping_ : nullptr;
+  if (policy_.rule != Rule::kAverage) return nullptr;
+  evidence_spec.means = true;
+  return grouping_.get();
 }
 
 const Verdict& RuleCaller::call(const Batch& batch, std::size_t query, std::size_t view, const Cells& cells) {
@@ -74,7 +73,7 @@ const Verdict& RuleCaller::call(const Batch& batch, std::size_t query, std::size
   if (policy_.rule == Rule::kAverage) {
     call_by_average(batch, query, view, cells);
   } else if (policy_.rule == Rule::kPosterior) {
-    call_by_posterior(batch, query, view, cells);
+    call_by_posterior(batch, query, view);
   } else {
     call_by_votes();
   }
@@ -92,7 +91,8 @@ const Verdict& RuleCaller::call(const Batch& batch, std::size_t query, std::size
 void RuleCaller::sort_hits(const Batch& batch, std::size_t query, std::size_t view) {
   verdict_.hits.clear();
   voting_hits_.clear();
-  feature_reader_.start_query(batch.queries()[query].mates, batch.queries()[query].evidence_length());
+  feature_reader_.start_query(batch.queries()[query].mates, batch.queries()[query].evidence_length(),
+                              batch.nearness.is_explained(query, view));
   const auto take = [&](std::vector<Hit>& hits, std::size_t count) {
     hits.insert(hits.end(), piece_hits_.begin(), piece_hits_.begin() + std::min(count, piece_hits_.size()));
   };

@@ -22,10 +22,11 @@ void RuleCaller::call_by_votes() {
 void RuleCaller::call_by_average(const Batch& batch, std::size_t query, std::size_t view, const Cells& cells) {
   const Grouping& grouping = *grouping_;
   group_means_.assign(grouping.identities.size(), {});
-  for (std::size_t cell = 0; cell < batch.evidence.sums().size(); ++cell) {
-    const CellSums& sums = batch.evidence.sums()[cell];
+  for (std::size_t cell = 0; cell < batch.evidence.means().size(); ++cell) {
+    const std::vector<Mean>& means = batch.evidence.means()[cell];
     const std::uint32_t group = grouping.of_record[cells.a_record[cell]];
-    if (group != Grouping::kNoGroup) group_means_[group].merge(sums.means[view * batch.evidence.owners() + query]);
+    if (group != Grouping::kNoGroup && !means.empty())
+      group_means_[group].merge(means[view * batch.evidence.owners() + query]);
   }
   const auto tie = [&](std::size_t group) { return hash_pair(batch.tie_seed(query), grouping.identities[group]); };
   std::optional<std::size_t> best;
@@ -60,9 +61,9 @@ double RuleCaller::confidence_ceiling(std::uint64_t length, bool is_hosts) const
              : 1;
 }
 
-void RuleCaller::call_by_posterior(const Batch& batch, std::size_t query, std::size_t view, const Cells& cells) {
+void RuleCaller::call_by_posterior(const Batch& batch, std::size_t query, std::size_t view) {
   Posterior& posterior = *posterior_;
-  posterior.weigh(batch, query, view, cells);
+  posterior.weigh(batch, query, view);
   posterior.top_shares(verdict_.top_shares);
   if (posterior.voters().empty()) return;
   election_.decide(posterior.voters(), verdict_.calls, rule_margins_, posterior.top_class());

@@ -6,11 +6,14 @@ namespace ncdseq::cli {
 namespace {
 
 void run_build(const Arguments& arguments, runtime::Farm& farm) {
-  (void)arguments.required("reference");
-  const auto options = reference_options(arguments);
+  const bool upgrades = arguments.is_on("upgrade");
+  if (!upgrades) (void)arguments.required("reference");
+  auto options = reference_options(arguments);
+  options.limits = {arguments.bytes("max-size").value_or(0), arguments.bytes("shard-bases").value_or(0)};
+  for (const auto& entry : options.limits.settings()) options.stated.insert(entry.first);
   const auto run_options = start_run(arguments, farm);
   const bool calibrate = !arguments.is_on("no-calibration");
-  if (arguments.is_on("append"))
+  if (upgrades || arguments.is_on("append"))
     return pipeline::append(farm, options, arguments.required("output"), run_options, calibrate);
   pipeline::build(farm, options, output_of(arguments), run_options, std::nullopt, calibrate);
 }
@@ -26,6 +29,9 @@ Command build_command() {
            {"Output",
             {{"output", "FILE.h5", "the database", 'o'},
              {"append", "", "add the references to the database, under its own settings"},
+             {"upgrade", "", "index the database again from its own bases, in today's format"},
+             {"max-size", "SIZE", "dna: thin the index so that the database fits in this, such as 100G"},
+             {"shard-bases", "N", "dna: the most bases in a shard, which one node holds whole (default 16G)"},
              {"no-calibration", "", "build faster, and leave calibration to each run"}}},
            run_group(false)},
           run_build,

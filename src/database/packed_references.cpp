@@ -31,6 +31,7 @@ PackedReferences::PackedReferences(const Layout& layout)
   sizes_ = values_in<std::uint32_t>(part(layout.sizes));
   model_ = part(layout.model);
   file_.prefer_huge_pages(model_);
+  if (!model_.empty()) file_.prefer_huge_pages(bases_.bytes);
   for (const Range array : layout.checked_arrays()) {
     for (std::uint64_t at = 0; at < array.size(); at += kBlockBytes)
       blocks_.push_back(part(array).substr(at, kBlockBytes));

@@ -18,6 +18,20 @@ std::string Engine::describe() const {
                      sampling.settings()["sampling"], length, database::name_of(database().method));
 }
 
+IndexLimits IndexLimits::in(const std::map<std::string, std::string>& settings) {
+  const auto number = [&](const char* name) {
+    return settings.contains(name) ? parse_number<std::uint64_t>(settings.at(name)).value_or(0) : 0;
+  };
+  return {number("max-size"), number("shard-bases")};
+}
+
+std::map<std::string, std::string> IndexLimits::settings() const {
+  std::map<std::string, std::string> stated;
+  if (most_bytes > 0) stated["max-size"] = std::to_string(most_bytes);
+  if (most_shard_bases > 0) stated["shard-bases"] = std::to_string(most_shard_bases);
+  return stated;
+}
+
 std::unique_ptr<Indexer> indexer_of(database::Method method) {
   return method == database::Method::kDna ? dna_indexer() : ncd_indexer(method);
 }

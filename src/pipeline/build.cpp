@@ -8,21 +8,32 @@
 #include "ncdseq/support/text.hpp"
 #include "pipeline/builder.hpp"
 #include "pipeline/calibration.hpp"
+#include "pipeline/plan.hpp"
 
 namespace ncdseq::pipeline {
 namespace {
+
+void show_build_plan(const runtime::Farm& farm, const engines::Engine& engine, runtime::Workload probes) {
+  const engines::IndexPlan plan = plan_index(engine.database());
+  const std::uint64_t cells = probes.rows * engine.columns().size();
+  log::note("plan: {}{}; disk: {}", engine.describe(),
+            cells == 0 ? "" : fmt::format(", and {} {} to calibrate", with_commas(cells), engine.unit()),
+            as_bytes(static_cast<double>(plan.disk_bytes)));
+  const double seconds =
+      plan.core_seconds + (cells == 0 ? 0 : engine.cost(probes, engine.columns()) * engine.seconds_per_cost({}));
+  show_cost(farm, seconds, plan.memory.rank_bytes + farm.most_threads() * plan.memory.thread_bytes,
+            static_cast<double>(plan.disk_bytes + plan.scratch_bytes));
+}
 
 void finish_database(runtime::Farm& farm, const Run& run, Builder& builder, store::Database draft,
                      const std::string& output, bool calibrate) {
   const auto database = std::make_shared<store::Database>(std::move(draft));
   const auto engine = engines::open_engine(database, {});
-  const std::uint64_t pairs = calibrate ? usual_calibration_load(*engine).rows * engine->columns().size() : 0;
-  log::note("plan: {}{}; disk: {}", engine->describe(),
-            pairs == 0 ? "" : fmt::format(", and {} pairs to calibrate", with_commas(pairs)),
-            as_bytes(static_cast<double>(database_bytes(*database))));
+  const runtime::Workload probes = calibrate ? usual_calibration_load(*engine) : runtime::Workload{};
+  show_build_plan(farm, *engine, probes);
   if (run.options().dry_run) return;
   builder.complete(*database);
-  if (pairs > 0) calibrate_ahead(farm, run, database);
+  if (probes.rows > 0) calibrate_ahead(farm, run, database);
   run.watch().require_unchanged();
   publish(database->layout.path, output);
   log::note("wrote {}", output);
@@ -35,6 +46,7 @@ std::map<std::string, std::string> settings_of(const ReferenceOptions& options, 
   if (method && engines::indexer_of(*method)->takes_whole_genomes()) sampling.mode = database::Mode::kWhole;
   auto settings = options.manifest.empty() ? sampling.settings() : std::map<std::string, std::string>();
   settings["compressor"] = method ? database::name_of(*method) : "auto";
+  settings.merge(options.limits.settings());
   if (options.skip_unlabelled) settings["skip-unlabelled"] = "true";
   return settings;
 }
@@ -44,6 +56,7 @@ void require_agreement(const ReferenceOptions& options, const store::Database& d
   if (asked.mode == database::Mode::kAuto) asked.mode = database.catalogue.sampling.mode;
   asked.rank = labels::column_name(asked.rank);
   auto built = database.catalogue.sampling.settings();
+  built.merge(engines::IndexLimits::in(database.provenance.settings).settings());
   built["compressor"] = database::name_of(database.method);
   for (const auto& [name, value] : settings_of(options, asked, options.method)) {
     if (!options.stated.contains(name) || built[name] == value) continue;
@@ -84,7 +97,7 @@ void append(runtime::Farm& farm, const ReferenceOptions& options, const std::str
     ReferenceOptions added = options;
     added.method = earlier.method;
     Builder builder(farm, run, added, &earlier);
-    if (!builder.has_files()) {
+    if (!builder.has_files() && !options.paths.empty()) {
       log::note("{} is already finished: it holds all of these files", path);
       return run.tidy_after(earlier.provenance);
     }

@@ -20,25 +20,26 @@ namespace {
 constexpr const char* kScanService = "scan";
 constexpr const char* kIndexService = "index";
 
-Bytes scan(std::string_view /*job*/, std::string_view request, std::size_t /*threads*/) {
+Bytes scan(std::string_view /*job*/, std::string_view request) {
   sequence::Source source;
   const std::string scan_path(unpack(request, source));
   database::scan_file(source, scan_path);
   return {};
 }
 
-Bytes build_index(std::string_view job, std::string_view request, std::size_t threads) {
+Bytes build_index(std::string_view job, std::string_view request) {
   database::Layout layout;
   database::Method method{};
-  Range range;
-  unpack(job, layout, method);
-  const std::string path(unpack(request, range));
-  write_sealed(path, engines::indexer_of(method)->index(database::PackedReferences(layout), range, threads),
+  std::size_t pass = 0;
+  std::string path;
+  unpack(job, layout, method, pass);
+  const std::string_view task = unpack(request, path);
+  write_sealed(path, engines::indexer_of(method)->index(database::PackedReferences(layout), pass, task),
                Durability::kRemade);
   return {};
 }
 
-void note_resumed(const char* stage, std::size_t left, std::size_t all) {
+void note_resumed(std::string_view stage, std::size_t left, std::size_t all) {
   if (left < all) log::note("{}: resuming with {} of {} done", stage, all - left, all);
 }
 
@@ -173,26 +174,29 @@ store::Database Builder::pack_genomes() {
 
 void Builder::complete(store::Database& draft) {
   if (draft.complete) return;
-  engines::IndexPlan plan = engines::indexer_of(draft.method)->plan(database::PackedReferences(draft.layout));
-  plan.memory.rank_bytes += engines::catalogue_bytes(draft.catalogue);
-  fit_threads(farm_, plan.memory);
+  const auto indexer = engines::indexer_of(draft.method);
+  fit_threads(farm_, plan_index(draft).memory);
   std::vector<std::string> paths;
-  std::vector<Bytes> requests;
-  for (const Range range : plan.ranges) {
-    const std::string name =
-        fmt::format("{}{:016x}-{}-{}", Workspace::kIndexPrefix, draft.layout.digest, range.begin, range.end);
-    if (!is_sealed(paths.emplace_back(run_.workspace().path(name)))) requests.push_back(pack(range) + paths.back());
+  for (std::size_t number = 0; number < indexer->passes(); ++number) {
+    const engines::IndexPass pass = indexer->plan_pass(draft, number, std::exchange(paths, {}));
+    std::vector<Bytes> requests;
+    for (const Bytes& task : pass.tasks) {
+      paths.push_back(run_.workspace().path(
+          fmt::format("{}{:016x}-{:016x}", Workspace::kIndexPrefix, draft.layout.digest, hash_bytes(task, number))));
+      if (!is_sealed(paths.back())) requests.push_back(pack(paths.back()) + task);
+    }
+    note_resumed(pass.stage, requests.size(), pass.tasks.size());
+    farm_.run_each(kIndexService, pack(draft.layout, draft.method, number), requests, pass.stage);
   }
-  note_resumed("compressing references", requests.size(), plan.ranges.size());
-  farm_.run_each(kIndexService, pack(draft.layout, draft.method), requests, "compressing references",
-                 plan.tasks_are_parallel);
-  store::complete_database(draft, plan.ranges, paths);
+  store::complete_database(draft, paths);
 }
 
-std::uint64_t database_bytes(const store::Database& database) {
-  const std::uint64_t written = std::filesystem::file_size(database.layout.path);
-  if (database.complete) return written;
-  return written + engines::indexer_of(database.method)->plan(database::PackedReferences(database.layout)).disk_bytes;
+engines::IndexPlan plan_index(const store::Database& database) {
+  engines::IndexPlan plan;
+  if (!database.complete) plan = engines::indexer_of(database.method)->plan(database);
+  plan.memory.rank_bytes += engines::catalogue_bytes(database.catalogue);
+  plan.disk_bytes += std::filesystem::file_size(database.layout.path);
+  return plan;
 }
 
 }  // namespace ncdseq::pipeline

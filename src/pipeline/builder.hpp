@@ -1,8 +1,8 @@
 #pragma once
 
 #include "ncdseq/database/draw.hpp"
+#include "ncdseq/engines/indexer.hpp"
 #include "ncdseq/pipeline/run.hpp"
-#include "ncdseq/store/database.hpp"
 
 namespace ncdseq::pipeline {
 
@@ -40,8 +40,8 @@ class Builder {
   std::optional<database::Method> method_;
 };
 
-/// What a draft will take on disk.
-std::uint64_t database_bytes(const store::Database& database);
+/// What completing a draft will take. The memory is with its catalogue, and the disk that of the whole database.
+engines::IndexPlan plan_index(const store::Database& database);
 
 runtime::Services build_services();
 

@@ -36,10 +36,16 @@ class OpenBatch final : public runtime::OpenChunk {
   [[nodiscard]] std::span<const std::uint32_t> row_lengths() const override { return lengths_; }
   [[nodiscard]] Bytes summary() const override { return pack(summary_); }
 
-  std::function<void()> score(runtime::Tile tile, std::size_t thread) override {
+  std::function<void()> score(runtime::Tile tile, runtime::RowSet& settled, std::size_t thread) override {
     const auto pieces = std::span(piece_of_row_).subspan(tile.rows.begin, tile.rows.size());
     Evidence found(work_.evidence_spec(), pieces.size(), pieces.size());
-    work_.scorer_of(thread).score(batch_.texts_of(pieces), tile.columns, work_.evidence_spec(), found);
+    std::vector<calls::PieceText> texts = batch_.texts_of(pieces);
+    for (std::size_t i = 0; i < texts.size(); ++i) texts[i].is_settled = settled.contains(tile.rows.begin + i);
+    work_.scorer_of(thread).score(texts, tile.columns, work_.evidence_spec(), found);
+    const std::vector<bool> is_settled = found.settled_pieces(work_.evidence_spec(), texts.size());
+    for (std::size_t i = 0; i < texts.size(); ++i) {
+      if (is_settled[i]) settled.add(tile.rows.begin + i);
+    }
     return [this, pieces, found = std::move(found)] { with_evidence().merge(found, pieces); };
   }
 
@@ -53,7 +59,7 @@ class OpenBatch final : public runtime::OpenChunk {
   }
 
   Bytes conclude(std::size_t thread) override {
-    return conclusion_of(with_evidence(), work_, work_.callers_of(thread));
+    return conclusion_of(with_evidence(), work_, work_.scorer_of(thread), work_.callers_of(thread));
   }
 
  private:
@@ -87,7 +93,10 @@ ChunkScorer::ChunkScorer(Engines engines, GridJob job) : engines_(std::move(engi
   for (const CallSpec& call : job_.calls) callers_.push_back(engine_of(call)->make_caller(call.policy));
   evidence_spec_ = calls::evidence_spec_for(engine().catalogue(), callers_);
   // A row of a matrix is a heap with room for every reference.
-  if (job_.product == Product::kDistances) evidence_spec_.k = engine().columns().size();
+  if (job_.product == Product::kDistances) {
+    evidence_spec_.k = engine().catalogue().reference_count();
+    evidence_spec_.every_reference = true;
+  }
   auto& views = evidence_spec_.view_keys = job_.view_keys;
   if (job_.product != Product::kRows) return;
   views.clear();
@@ -129,8 +138,9 @@ void ChunkScorer::require_calibrations(const std::vector<calls::Query>& queries)
 Bytes ChunkScorer::score_at_once(std::vector<calls::Query> queries) {
   for (calls::Query& query : queries) distil(engine(), query);
   OpenBatch chunk(*this, std::move(queries), {});
+  runtime::RowSet settled;
   for (const runtime::Strip& strip : runtime::cut_strips(engine(), chunk.row_lengths(), INFINITY, 0))
-    chunk.score({strip.rows, engine().columns()}, 0)();
+    chunk.score({strip.rows, engine().columns()}, settled, 0)();
   return chunk.conclude(0);
 }
 

@@ -85,7 +85,8 @@ class Classification {
     Engines of_point;
     for (const ClassifyOptions& point : points_)
       of_point.push_back(references_.engine(point.references.sampling, median_length_));
-    Engines distinct{std::ranges::max(of_point, {}, [](const auto& engine) { return engine->columns().size(); })};
+    Engines distinct{
+        std::ranges::max(of_point, {}, [](const auto& engine) { return engine->catalogue().reference_count(); })};
     GridJob job{.files = queries_.files()};
     for (std::size_t i = 0; i < points_.size(); ++i) {
       const std::size_t place =
@@ -98,6 +99,7 @@ class Classification {
 
   Plan make_and_show_plan(const ChunkScorer& work) {
     const engines::Engine& engine = work.engine();
+    if (const std::string advice = engine.advice(); !advice.empty()) log::note("{}", advice);
     if (const std::uint32_t median = std::ranges::max(queries_.usual_lengths())) engine.check_length(median);
     const QuerySample sample = queries_.sample(engine);
     Plan plan = make_plan(farm_, run_, work, sample);

@@ -9,36 +9,60 @@ namespace {
 
 using Callers = std::span<const std::unique_ptr<calls::Caller>>;
 
-calls::Rows rows_of(const calls::Batch& batch, const ChunkScorer& work, std::size_t call, calls::Caller& caller) {
-  const auto append = [](auto& all, const auto& more) { all.insert(all.end(), more.begin(), more.end()); };
-  const calls::RowShape shape = caller.shape();
-  const std::size_t lineage_depth = work.engine().catalogue().labels.lineage_depth;
-  calls::Rows rows;
-  for (std::size_t index = 0; index < batch.queries().size(); ++index) {
-    const calls::Query& query = batch.queries()[index];
-    const calls::Verdict& verdict = caller.call(batch, index, work.view_of(call), work.evidence_spec().cells);
-    rows.add_query(query);
-    rows.distances.push_back(verdict.distance);
-    for (std::size_t place = 0; place < shape.k; ++place) {
-      const calls::Hit hit = place < verdict.hits.size() ? verdict.hits[place] : calls::Hit{};
-      rows.hit_references.push_back(hit.found() ? static_cast<std::int64_t>(hit.reference) : -1);
-      rows.hit_distances.push_back(hit.found() ? hit.distance : NAN);
-      rows.hit_reversed.push_back(hit.reversed);
-    }
-    append(rows.calls, verdict.calls);
-    append(rows.top_shares, verdict.top_shares);
-    append(rows.embeddings, verdict.embedding);
-    append(rows.confidences, verdict.confidences);
-    if (const auto query_class = class_of(work.engine(), query.evidence_lengths))
-      work.job().calls[call].calibrations.at(*query_class).add_confidences(verdict, lineage_depth, rows.confidences);
-    rows.confidences.resize(rows.calls.size(), NAN);
+/// Calls `visit(query)` for each query, once the scorer has weighed it.
+template <class Visit>
+void for_each_weighed(calls::Batch& batch, const ChunkScorer& work, engines::Scorer& scorer, Visit visit) {
+  for (std::size_t query = 0; query < batch.queries().size();) {
+    for (const std::size_t end = scorer.weigh(batch, query, work.evidence_spec()); query < end; ++query) visit(query);
   }
-  return rows;
 }
 
-Guesses guesses_of(const calls::Batch& batch, const ChunkScorer& work, Callers callers, bool with_features) {
+void add_row(const calls::Query& query, const calls::Verdict& verdict, const ChunkScorer& work, std::size_t call,
+             std::size_t k, calls::Rows& rows) {
+  const auto append = [](auto& all, const auto& more) { all.insert(all.end(), more.begin(), more.end()); };
+  rows.add_query(query);
+  rows.distances.push_back(verdict.distance);
+  for (std::size_t place = 0; place < k; ++place) {
+    const calls::Hit hit = place < verdict.hits.size() ? verdict.hits[place] : calls::Hit{};
+    rows.hit_references.push_back(hit.found() ? static_cast<std::int64_t>(hit.reference) : -1);
+    rows.hit_distances.push_back(hit.found() ? hit.distance : NAN);
+    rows.hit_reversed.push_back(hit.reversed);
+  }
+  append(rows.calls, verdict.calls);
+  append(rows.top_shares, verdict.top_shares);
+  append(rows.embeddings, verdict.embedding);
+  append(rows.confidences, verdict.confidences);
+  if (const auto query_class = class_of(work.engine(), query.evidence_lengths)) {
+    work.job()
+        .calls[call]
+        .calibrations.at(*query_class)
+        .add_confidences(verdict, work.engine().catalogue().labels.lineage_depth, rows.confidences);
+  }
+  rows.confidences.resize(rows.calls.size(), NAN);
+}
+
+Bytes rows_of(calls::Batch& batch, const ChunkScorer& work, engines::Scorer& scorer, Callers callers) {
+  std::vector<calls::Rows> rows(callers.size());
+  std::vector<std::size_t> ks;
+  for (const auto& caller : callers) ks.push_back(caller->shape().k);
+  for_each_weighed(batch, work, scorer, [&](std::size_t query) {
+    for (std::size_t call = 0; call < callers.size(); ++call) {
+      const calls::Verdict& verdict = callers[call]->call(batch, query, work.view_of(call), work.evidence_spec().cells);
+      add_row(batch.queries()[query], verdict, work, call, ks[call], rows[call]);
+    }
+  });
+  Bytes conclusion;
+  for (calls::Rows& each : rows) {
+    const Bytes packed = pack(std::exchange(each, {}));
+    conclusion += pack(packed.size(), deflated(packed));
+  }
+  return conclusion;
+}
+
+Guesses guesses_of(calls::Batch& batch, const ChunkScorer& work, engines::Scorer& scorer, Callers callers,
+                   bool with_features) {
   Guesses guesses;
-  for (std::size_t query = 0; query < batch.queries().size(); ++query) {
+  for_each_weighed(batch, work, scorer, [&](std::size_t query) {
     for (std::size_t view = 0; view < work.evidence_spec().views(); ++view) {
       for (const auto& caller : callers) {
         const calls::Verdict& verdict = caller->call(batch, query, view, work.evidence_spec().cells);
@@ -50,32 +74,27 @@ Guesses guesses_of(const calls::Batch& batch, const ChunkScorer& work, Callers c
           guesses.features.insert(guesses.features.end(), verdict.features.begin(), verdict.features.end());
       }
     }
-  }
+  });
   return guesses;
 }
 
-Bytes distances_of(const calls::Batch& batch, std::size_t references) {
+Bytes distances_of(calls::Batch& batch, const ChunkScorer& work, engines::Scorer& scorer) {
+  const std::size_t references = work.evidence_spec().k;
   std::vector<double> rows(batch.queries().size() * references);
-  for (std::size_t query = 0; query < batch.queries().size(); ++query) {
+  for_each_weighed(batch, work, scorer, [&](std::size_t query) {
     for (const calls::Hit& hit : batch.evidence.heap(batch.pieces_of(query).begin, 0))
       rows[query * references + hit.reference] = hit.distance;
-  }
+  });
   return Bytes(bytes_of<double>(rows));
 }
 
 }  // namespace
 
-Bytes conclusion_of(const calls::Batch& batch, const ChunkScorer& work, Callers callers) {
+Bytes conclusion_of(calls::Batch& batch, const ChunkScorer& work, engines::Scorer& scorer, Callers callers) {
   const Product product = work.job().product;
-  if (product == Product::kDistances) return distances_of(batch, work.evidence_spec().k);
-  if (product != Product::kRows)
-    return pack(guesses_of(batch, work, callers, product == Product::kGuessesWithFeatures));
-  Bytes conclusion;
-  for (std::size_t call = 0; call < callers.size(); ++call) {
-    const Bytes rows = pack(rows_of(batch, work, call, *callers[call]));
-    conclusion += pack(rows.size(), deflated(rows));
-  }
-  return conclusion;
+  if (product == Product::kDistances) return distances_of(batch, work, scorer);
+  if (product == Product::kRows) return rows_of(batch, work, scorer, callers);
+  return pack(guesses_of(batch, work, scorer, callers, product == Product::kGuessesWithFeatures));
 }
 
 calls::Rows rows_in(std::string_view conclusion, std::size_t call) {

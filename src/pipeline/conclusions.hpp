@@ -7,7 +7,7 @@
 namespace ncdseq::pipeline {
 
 /// As the job's `Product` says. `Product::kDistances` is a row of doubles for each query.
-Bytes conclusion_of(const calls::Batch& batch, const ChunkScorer& work,
+Bytes conclusion_of(calls::Batch& batch, const ChunkScorer& work, engines::Scorer& scorer,
                     std::span<const std::unique_ptr<calls::Caller>> callers);
 
 /// `Product::kRows` holds compressed rows for each of the job's calls.

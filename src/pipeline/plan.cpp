@@ -47,6 +47,35 @@ std::uint64_t rows_between_commits(const engines::Engine& engine, const runtime:
   return rows < kMostChunkRows ? static_cast<std::uint64_t>(rows) : kMostChunkRows;
 }
 
+std::uint64_t rank_bytes(const runtime::Farm& farm, const engines::MemoryNeeds& needs, std::uint64_t chunk_bytes) {
+  return shared_bytes(farm, needs) + farm.most_threads() * (needs.thread_bytes + kChunksForThread * chunk_bytes);
+}
+
+struct Way {
+  std::uint64_t thrift;
+  engines::MemoryNeeds needs;
+  bool spreads;  ///< Each node then holds only its own shards.
+};
+
+/// The fastest that fits, or else the most thrifty. A database is spread only if a node cannot hold it all.
+Way choose_way(const runtime::Farm& farm, const engines::Engine& engine, double bytes_per_base) {
+  const std::size_t nodes = std::min<std::size_t>(std::ranges::max(farm.node_of_rank()) + 1, engine.shards());
+  std::vector<Way> ways;
+  for (const bool spreads : {false, true}) {
+    const auto all_needs = engine.memory_needs(spreads ? nodes : 1);
+    for (std::uint64_t thrift = 0; thrift < all_needs.size(); ++thrift) {
+      if (spreads || all_needs[thrift].streamed_bases == 0)
+        ways.push_back({thrift, all_needs[thrift], spreads && nodes > 1});
+    }
+  }
+  return *std::find_if(ways.begin(), ways.end() - 1, [&](const Way& way) {
+    const auto streamed_bytes =
+        static_cast<std::uint64_t>(bytes_per_base * static_cast<double>(way.needs.streamed_bases));
+    return rank_bytes(farm, way.needs, way.needs.streamed_bases > 0 ? streamed_bytes : 16 * kLeastChunkBytes) <=
+           farm.rank_memory_bytes();
+  });
+}
+
 }  // namespace
 
 void QuerySample::add(const engines::Engine& engine, calls::MateLengths mates, std::uint64_t count) {
@@ -63,32 +92,43 @@ void fit_threads(runtime::Farm& farm, const engines::MemoryNeeds& needs) {
 
 Plan make_plan(runtime::Farm& farm, const Run& run, const ChunkScorer& work, const QuerySample& sample) {
   const engines::Engine& engine = work.engine();
-  const auto bytes_with = [&](const engines::MemoryNeeds& needs, std::uint64_t chunk_bytes) {
-    return shared_bytes(farm, needs) + farm.most_threads() * (needs.thread_bytes + kChunksForThread * chunk_bytes);
-  };
-  const auto ways = engine.memory_needs();
   Plan plan;
-  while (plan.thrift + 1 < ways.size() &&
-         bytes_with(ways[plan.thrift], 16 * kLeastChunkBytes) > farm.rank_memory_bytes())
-    ++plan.thrift;
-  engines::MemoryNeeds least = ways[plan.thrift];
+  runtime::GridPlan& grid = plan.grid;
+  grid.evidence_bytes_per_row =
+      calls::Evidence::bytes_per_piece(work.evidence_spec()) + work.evidence_spec().views() * engine.match_bytes();
+  const std::uint64_t row_length = sample.load.letters / std::max<std::uint64_t>(sample.load.rows, 1) + 1;
+  const std::uint64_t row_bytes = grid.evidence_bytes_per_row + kQueryOverheadBytes + kBytesPerBase * row_length;
+  const auto [thrift, needs, spreads] =
+      choose_way(farm, engine, static_cast<double>(row_bytes) / static_cast<double>(row_length));
+  engines::MemoryNeeds least = needs;
   least.thread_bytes += kChunksForThread * kLeastChunkBytes;
   fit_threads(farm, least);
 
-  runtime::GridPlan& grid = plan.grid;
-  grid.evidence_bytes_per_row = calls::Evidence::bytes_per_piece(work.evidence_spec());
-  const std::uint64_t row_length = sample.load.letters / std::max<std::uint64_t>(sample.load.rows, 1) + 1;
-  const std::uint64_t row_bytes = grid.evidence_bytes_per_row + kQueryOverheadBytes + kBytesPerBase * row_length;
-  const std::uint64_t room =
-      (farm.rank_memory_bytes() - bytes_with(ways[plan.thrift], 0)) / (kChunksForThread * farm.most_threads());
-  const std::uint64_t wanted =
-      std::max(engine.chunk_bytes(), std::min(kRowsForLanes * row_bytes, 4 * engine.chunk_bytes()));
   grid.seconds_per_cost = time_engine(engine, sample.examples);
   grid.tuning = run.options().tuning;
-  const std::uint64_t rows =
+  const std::uint64_t room =
+      (farm.rank_memory_bytes() - rank_bytes(farm, needs, 0)) / (kChunksForThread * farm.most_threads());
+  const std::uint64_t wanted =
+      std::max(engine.chunk_bytes(), std::min(kRowsForLanes * row_bytes, 4 * engine.chunk_bytes()));
+  std::uint64_t rows =
       std::clamp<std::uint64_t>(std::min(room, wanted) / row_bytes, 1, rows_between_commits(engine, grid, row_length));
+  grid.least_chunk_rows = engine.least_chunk_rows();
+  if (needs.streamed_bases > 0) {
+    // Each tile reads its shard from disk, so it is as tall as memory allows, however long that takes.
+    rows = std::max<std::uint64_t>(std::min(room / row_bytes, needs.streamed_bases / row_length), 1);
+    grid.least_chunk_rows =
+        std::max(grid.least_chunk_rows, sample.load.rows * engine.shards() / farm.total_threads() + 1);
+    if (grid.tuning.tile_rows == 0) grid.tuning.tile_rows = UINT32_MAX;
+  }
   grid.most_in_chunk = {rows, rows * row_length};
-  plan.rank_bytes = bytes_with(ways[plan.thrift], std::min(rows, sample.load.rows) * row_bytes);
+  grid.shards_have_owners = spreads || needs.streamed_bases > 0;
+  plan.thrift = thrift;
+  plan.rank_bytes = rank_bytes(farm, needs, std::min(rows, sample.load.rows) * row_bytes);
+  if (spreads) plan.notes.push_back(fmt::format("the database's {} shards are spread over the nodes", engine.shards()));
+  if (needs.streamed_bases > 0) {
+    plan.notes.push_back(fmt::format("the database does not fit in memory, and is read from disk for each {} queries",
+                                     with_commas(rows)));
+  }
 
   grid.unit = engine.unit();
   grid.load = sample.load;
@@ -105,10 +145,15 @@ void show_plan(const runtime::Farm& farm, const engines::Engine& engine, const P
             calibration.rows == 0 ? "" : fmt::format(", and {} to calibrate", cells(calibration)),
             engine.options().both_strands ? "on both strands" : "on the forward strand");
   calibration += sample.load;
-  const double seconds = engine.cost(calibration, engine.columns()) * plan.grid.seconds_per_cost;
+  for (const std::string& note : plan.notes) log::note("plan: {}", note);
+  show_cost(farm, engine.cost(calibration, engine.columns()) * plan.grid.seconds_per_cost, plan.rank_bytes, disk_bytes);
+}
+
+void show_cost(const runtime::Farm& farm, double core_seconds, std::uint64_t rank_bytes, double disk_bytes) {
   log::note("plan: about {:.{}f} core-hours, or {} with {} ranks and {} threads in all; memory: {} a rank; disk: {}",
-            seconds / 3600, seconds < 3600 ? 4 : 1, as_duration(seconds / static_cast<double>(farm.total_threads())),
-            farm.ranks(), farm.total_threads(), as_bytes(static_cast<double>(plan.rank_bytes)), as_bytes(disk_bytes));
+            core_seconds / 3600, core_seconds < 3600 ? 4 : 1,
+            as_duration(core_seconds / static_cast<double>(farm.total_threads())), farm.ranks(), farm.total_threads(),
+            as_bytes(static_cast<double>(rank_bytes)), as_bytes(disk_bytes));
 }
 
 }  // namespace ncdseq::pipeline

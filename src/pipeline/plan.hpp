@@ -23,6 +23,7 @@ struct Plan {
   runtime::GridPlan grid;
   std::uint64_t thrift = 0;
   std::uint64_t rank_bytes = 0;
+  std::vector<std::string> notes;  ///< On where the database lies, unless every node holds it.
 };
 
 /// Fits the farm's threads and the open chunks into the ranks' memory, or refuses. The database may still be a draft.
@@ -31,6 +32,8 @@ Plan make_plan(runtime::Farm& farm, const Run& run, const ChunkScorer& work, con
 /// Logs the pairs, core-hours, memory and disk.
 void show_plan(const runtime::Farm& farm, const engines::Engine& engine, const Plan& plan, const QuerySample& sample,
                runtime::Workload calibration, double disk_bytes);
+
+void show_cost(const runtime::Farm& farm, double core_seconds, std::uint64_t rank_bytes, double disk_bytes);
 
 /// Lowers the farm's threads until their needs fit, or refuses.
 void fit_threads(runtime::Farm& farm, const engines::MemoryNeeds& needs);

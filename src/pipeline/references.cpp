@@ -62,7 +62,10 @@ bool References::complete() {
 
 std::uint64_t References::scratch_bytes() const {
   std::uint64_t bytes = 0;
-  for (const auto& entry : built_) bytes += database_bytes(*entry.second);
+  for (const auto& entry : built_) {
+    const engines::IndexPlan plan = plan_index(*entry.second);
+    bytes += plan.disk_bytes + plan.scratch_bytes;
+  }
   if (built_.empty()) return bytes;
   for (const auto& record : built_.begin()->second->catalogue.records) bytes += record.length / 4;
   return bytes;

@@ -15,7 +15,7 @@ struct BlockRows {
   Range rows;
 };
 
-Bytes encode(std::string_view job, std::string_view request, std::size_t /*threads*/) {
+Bytes encode(std::string_view job, std::string_view request) {
   std::string journal_path;
   std::size_t call = 0;
   store::ResultShape shape;

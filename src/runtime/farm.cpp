@@ -17,8 +17,7 @@ namespace {
 
 class EachRequest final : public Schedule {
  public:
-  EachRequest(const std::vector<Bytes>& requests, const std::string& stage, bool parallel)
-      : requests_(requests), stage_(stage), parallel_(parallel) {}
+  EachRequest(const std::vector<Bytes>& requests, const std::string& stage) : requests_(requests), stage_(stage) {}
 
   std::optional<Order> next(int /*rank*/, std::size_t /*threads*/) override {
     if (sent_ == requests_.size()) return std::nullopt;
@@ -30,12 +29,10 @@ class EachRequest final : public Schedule {
     log::sink().progress(fraction, fmt::format("{}: {} of {}", stage_, done_, requests_.size()));
   }
   [[nodiscard]] std::size_t slices_ahead() const override { return sent_ + 64 < requests_.size() ? 1 : 0; }
-  [[nodiscard]] bool tasks_are_parallel() const override { return parallel_; }
 
  private:
   const std::vector<Bytes>& requests_;
   const std::string& stage_;
-  bool parallel_;
   std::size_t sent_ = 0;
   std::size_t done_ = 0;
 };
@@ -130,7 +127,7 @@ class Farm::Dispatch {
   void list_if_hungry(int rank) {
     Backlog& load = backlogs_[rank];
     const std::size_t depth = 1 + schedule_.slices_ahead();
-    const std::size_t team_size = schedule_.tasks_are_parallel() ? 1 : farm_.allotment_.threads[rank];
+    const std::size_t team_size = farm_.allotment_.threads[rank];
     if (load.listed || (load.tasks >= depth && load.slices >= depth * team_size)) return;
     load.listed = true;
     hungry_.push_back(rank);
@@ -227,6 +224,15 @@ void Farm::fit_threads(std::uint64_t shared_bytes, std::uint64_t bytes_each) {
   }
 }
 
+std::vector<std::size_t> Farm::node_of_rank() const {
+  std::map<std::string, std::size_t> numbers;
+  std::vector<std::size_t> nodes;
+  nodes.reserve(ranks());
+  for (const Placement& rank : placements_)
+    nodes.push_back(numbers.try_emplace(rank.host, numbers.size()).first->second);
+  return nodes;
+}
+
 std::size_t Farm::total_threads() const { return std::reduce(allotment_.threads.begin(), allotment_.threads.end()); }
 
 std::size_t Farm::most_threads() const {
@@ -237,15 +243,13 @@ void Farm::run(const std::string& kind, const Bytes& job, Schedule& schedule, st
   std::map<std::size_t, std::shared_ptr<const Bytes>> announcements;  // A job can be large, and ranks many.
   for (int rank = 1; rank < communicator_.size(); ++rank) {
     auto& announcement = announcements[allotment_.threads[rank]];
-    if (!announcement)
-      announcement =
-          std::make_shared<const Bytes>(pack(kind, allotment_.threads[rank], schedule.tasks_are_parallel()) + job);
+    if (!announcement) announcement = std::make_shared<const Bytes>(pack(kind, allotment_.threads[rank]) + job);
     communicator_.send(rank, kJob, announcement);
   }
   std::exception_ptr failure;
   try {
     if (!own_service) own_service = services_.at(kind)(job, allotment_.threads[0]);
-    Team team(std::move(own_service), schedule.tasks_are_parallel() ? 1 : allotment_.threads[0]);
+    Team team(std::move(own_service), allotment_.threads[0]);
     Dispatch(*this, team, schedule).run();
   } catch (...) {
     failure = std::current_exception();
@@ -257,8 +261,8 @@ void Farm::run(const std::string& kind, const Bytes& job, Schedule& schedule, st
 }
 
 void Farm::run_each(const std::string& kind, const Bytes& job, const std::vector<Bytes>& requests,
-                    const std::string& stage, bool tasks_are_parallel) {
-  EachRequest schedule(requests, stage, tasks_are_parallel);
+                    const std::string& stage) {
+  EachRequest schedule(requests, stage);
   if (!requests.empty()) run(kind, job, schedule);
 }
 

@@ -7,6 +7,7 @@
 
 #include "runtime/feeder.hpp"
 #include "runtime/grid_protocol.hpp"
+#include "runtime/shard_queues.hpp"
 
 namespace ncdseq::runtime {
 namespace {
@@ -25,6 +26,7 @@ struct ChunkState {
   std::vector<Strip> strips{};  ///< Those with tiles waiting; the last is next.
   double waiting_cost = 0;
   std::uint64_t rows = 0;
+  RowSet settled{};
   std::set<int> helpers{};
   std::set<int> ranks_to_reduce{};  ///< They have evidence that the owner lacks.
   std::set<int> ranks_due{};        ///< And those of them whose turn has come.
@@ -48,6 +50,7 @@ class GridSchedule final : public Schedule {
         pace_(plan, costs, farm.total_threads()),
         feeder_(source, checkpoint, pace_, farm.total_threads() + 1),
         ranks_(farm.ranks()) {
+    if (plan.shards_have_owners) shard_queues_.emplace(costs, farm.node_of_rank());
     double finished = 0;
     double partly = 0;
     for (const auto& [begin, entry] : checkpoint.entries())
@@ -56,6 +59,7 @@ class GridSchedule final : public Schedule {
   }
 
   std::optional<Order> next(int rank, std::size_t /*threads*/) override {
+    if (shard_queues_) return next_by_shard(rank);
     if (const auto& own = ranks_[rank].with_tiles; !own.empty()) return cut_tile(open_.at(*own.begin()), rank);
     if (auto chunk = feeder_.take()) return start(std::move(*chunk), rank);
     ChunkState* state = feeder_.is_exhausted() ? chunk_to_help(rank) : nullptr;
@@ -70,11 +74,12 @@ class GridSchedule final : public Schedule {
   }
 
   void finished(std::uint64_t id, std::string_view result, double thread_seconds) override {
-    const auto [begin, rank, action] = out_.extract(id).mapped();
+    const auto [begin, rank, action, tile] = out_.extract(id).mapped();
     GridReply reply;
     const std::string_view body = unpack(result, reply);
     pace_.finished(reply.cost, reply.cells, thread_seconds);
     pace_.report(false);
+    if (shard_queues_ && action == GridRequest::kScore) shard_queues_->finished(begin, tile);
     if (!open_.contains(begin)) return;
     ChunkState& state = open_.at(begin);
     if (reply.outcome == GridReply::kConcluded) return close(state, body);
@@ -85,9 +90,11 @@ class GridSchedule final : public Schedule {
       --state.errands_out;
     } else {
       --state.tiles_out;
+      state.settled.add(reply.settled);
       state.is_unsaved = reply.outcome == GridReply::kOpen;
       if (rank != state.owner) state.ranks_to_reduce.insert(rank);
-      if (state.strips.empty() && state.tiles_out == 0) state.ranks_due.merge(std::exchange(state.ranks_to_reduce, {}));
+      const bool has_tiles = !state.strips.empty() || (shard_queues_ && shard_queues_->has_tiles_of(begin));
+      if (!has_tiles && state.tiles_out == 0) state.ranks_due.merge(std::exchange(state.ranks_to_reduce, {}));
     }
     send_due_errands(state);
   }
@@ -108,6 +115,7 @@ class GridSchedule final : public Schedule {
       feeder_.put_back(std::move(state->second.chunk));
     }
     open_.clear();
+    if (shard_queues_) shard_queues_->clear();
     ranks_.assign(ranks_.size(), {});
     if (!deferral_) pace_.report(true);
     return std::exchange(deferral_, std::nullopt);
@@ -122,10 +130,11 @@ class GridSchedule final : public Schedule {
     Position chunk;
     int rank;
     GridRequest::Action action;
+    Tile tile;
   };
 
-  std::uint64_t enter(const ChunkState& state, int rank, GridRequest::Action action) {
-    out_[++last_id_] = {state.chunk.span.begin, rank, action};
+  std::uint64_t enter(const ChunkState& state, int rank, GridRequest::Action action, Tile tile = {}) {
+    out_[++last_id_] = {state.chunk.span.begin, rank, action, tile};
     return last_id_;
   }
 
@@ -133,12 +142,13 @@ class GridSchedule final : public Schedule {
     constexpr std::size_t kRoomForHeaders = 1024;
     ++state.tiles_out;
     request.finished_chunks = std::exchange(ranks_[rank].to_forget, {});
+    request.settled = state.settled;
     Bytes message = pack(request);
     if (with_description) {
       message.reserve(state.chunk.description.size() + kRoomForHeaders);
       message += state.chunk.description;
     }
-    return {enter(state, rank, request.action), 1, std::move(message)};
+    return {enter(state, rank, request.action, request.tile), 1, std::move(message)};
   }
 
   Order start(Chunk chunk, int rank) {
@@ -150,18 +160,21 @@ class GridSchedule final : public Schedule {
     const bool may_take_long = pace_.has_chunks_for_all() || farm_.total_threads() == 1;
     const GridRequest::Sizes sizes{tuning.tile_rows + tuning.tile_columns > 0 ? 0 : 2 * tile_cost,
                                    std::max(tile_cost, pace_.cost_of(kShortestStripSeconds)),
-                                   may_take_long ? tile_cost : pace_.least_tile_cost(), tuning.tile_rows,
-                                   tuning.tile_columns};
+                                   may_take_long ? tile_cost : pace_.least_tile_cost(),
+                                   tuning.tile_rows,
+                                   tuning.tile_columns,
+                                   shard_queues_ ? 1U : 0U};
     ChunkState& state = open_.emplace(span.begin, ChunkState{std::move(chunk), rank}).first->second;
     return make_order(state, rank, {GridRequest::kStart, span, {}, sizes, checkpoint_.entries().contains(span.begin)},
                       true);
   }
 
   void take_strips(ChunkState& state, std::vector<Strip> strips) {
+    if (shard_queues_) shard_queues_->add(state.chunk.span.begin, strips);
     for (auto strip = strips.rbegin(); strip != strips.rend(); ++strip) {
       state.rows += strip->rows.size();
       state.waiting_cost += strip->waiting_cost(costs_);
-      if (!strip->waiting.empty()) state.strips.push_back(std::move(*strip));
+      if (!strip->waiting.empty() && !shard_queues_) state.strips.push_back(std::move(*strip));
     }
     pace_.add_waiting(state.waiting_cost);
     if (!state.strips.empty()) ranks_[state.owner].with_tiles.insert(state.chunk.span.begin);
@@ -171,12 +184,25 @@ class GridSchedule final : public Schedule {
     Strip& strip = state.strips.back();
     const Tile tile = strip.take_tile(costs_, pace_.tile_cost(), plan_.tuning.tile_columns);
     const double cost = costs_.cost(strip.load, tile.columns);
-    state.waiting_cost -= cost;
-    pace_.add_waiting(-cost);
     if (strip.waiting.empty()) state.strips.pop_back();
     if (state.strips.empty()) ranks_[state.owner].with_tiles.erase(state.chunk.span.begin);
+    return order_tile(state, rank, tile, cost);
+  }
+
+  Order order_tile(ChunkState& state, int rank, Tile tile, double cost) {
+    state.waiting_cost -= cost;
+    pace_.add_waiting(-cost);
     const bool is_new_to_rank = rank != state.owner && state.helpers.insert(rank).second;
     return make_order(state, rank, {GridRequest::kScore, state.chunk.span, tile}, is_new_to_rank);
+  }
+
+  /// Every node meets every chunk, so one that runs ahead must not open more than keep all threads fed.
+  std::optional<Order> next_by_shard(int rank) {
+    if (const auto waiting = shard_queues_->take(rank))
+      return order_tile(open_.at(waiting->chunk), rank, waiting->tile, waiting->cost);
+    if (open_.size() > 3 * farm_.total_threads() / costs_.shards() + 1) return std::nullopt;
+    auto chunk = feeder_.take();
+    return chunk ? std::optional(start(std::move(*chunk), rank)) : std::nullopt;
   }
 
   /// One that the rank has open already, or else the one with the most work for each of its ranks.
@@ -236,6 +262,7 @@ class GridSchedule final : public Schedule {
   Checkpoint& checkpoint_;
   Pace pace_;
   Feeder feeder_;
+  std::optional<ShardQueues> shard_queues_;
   std::map<Position, ChunkState> open_;
   std::vector<RankState> ranks_;
   std::unordered_map<std::uint64_t, TaskOut> out_;

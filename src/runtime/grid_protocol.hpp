@@ -22,6 +22,7 @@ struct GridRequest {
     double first_tile_cost = 0;
     std::uint64_t tile_rows = 0;
     std::uint64_t tile_columns = 0;
+    std::uint64_t scores_nothing = 0;  ///< 1 where the owner may not hold the columns.
   };
 
   Action action = kStart;
@@ -30,7 +31,8 @@ struct GridRequest {
   Sizes sizes{};
   bool has_snapshot = false;
   std::vector<Position> finished_chunks{};  ///< That this rank helped with, and may now forget.
-  NCDSEQ_FIELDS(action, span, tile, sizes, has_snapshot, finished_chunks)
+  RowSet settled{};
+  NCDSEQ_FIELDS(action, span, tile, sizes, has_snapshot, finished_chunks, settled)
 };
 
 /// A body follows it: the sealed block, or the reason for deferring.
@@ -41,7 +43,8 @@ struct GridReply {
   double cost = 0;  ///< Of what this task scored.
   double cells = 0;
   std::vector<Strip> strips{};  ///< After `kStart`.
-  NCDSEQ_FIELDS(outcome, cost, cells, strips)
+  RowSet settled{};
+  NCDSEQ_FIELDS(outcome, cost, cells, strips, settled)
 };
 
 std::unique_ptr<Service> make_grid_worker(std::shared_ptr<GridWork> work, CheckpointName checkpoint);

@@ -42,7 +42,7 @@ class GridWorker final : public SerialService {
         return start(*chunk, request, body, thread);
       case GridRequest::kScore:
         if (!body.empty()) open_rows(*chunk, body);
-        return score(*chunk, request.span, {request.tile}, {}, thread);
+        return score(*chunk, request.span, {request.tile}, {.settled = request.settled}, thread);
       case GridRequest::kHandOver:
         return hand_over(*chunk, request.span);
       case GridRequest::kMerge:
@@ -91,7 +91,7 @@ class GridWorker final : public SerialService {
     const bool is_whole = cost <= sizes.whole_cost;
     std::vector<Tile> tiles;
     for (Strip& strip : reply.strips) {
-      while (!strip.waiting.empty() && (is_whole || tiles.empty()))
+      while (!strip.waiting.empty() && sizes.scores_nothing == 0 && (is_whole || tiles.empty()))
         tiles.push_back(strip.take_tile(costs_, is_whole ? INFINITY : sizes.first_tile_cost, sizes.tile_columns));
     }
     return score(chunk, request.span, tiles, std::move(reply), thread);
@@ -104,7 +104,7 @@ class GridWorker final : public SerialService {
     OpenChunk& rows = *chunk.rows;
     for (const Tile& tile : tiles) {
       lock.unlock();
-      const std::function<void()> add_evidence = rows.score(tile, thread);
+      const std::function<void()> add_evidence = rows.score(tile, reply.settled, thread);
       Workload load;
       for (const std::uint32_t length : rows.row_lengths().subspan(tile.rows.begin, tile.rows.size()))
         load += {1, length};

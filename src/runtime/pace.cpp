@@ -18,7 +18,6 @@ constexpr double kMostTilesPerSecond = 2000;
 
 Pace::Pace(const GridPlan& plan, const CostModel& costs, std::size_t total_threads)
     : plan_(plan),
-      least_chunk_rows_(costs.least_chunk_rows()),
       total_cost_(std::max(costs.cost(plan.load, costs.columns()), 1.0)),
       total_threads_(static_cast<double>(total_threads)),
       tile_seconds_(std::clamp(plan.tuning.checkpoint_seconds / 4, kShortestTileSeconds, kLongestTileSeconds)),
@@ -34,7 +33,7 @@ double Pace::tile_cost() const {
 Workload Pace::chunk_size(double share_left) const {
   const Workload most = plan_.most_in_chunk;
   if (total_threads_ == 1) return most;
-  const double rows = std::max<double>(least_chunk_rows_, share_left * plan_.load.rows / (2 * total_threads_));
+  const double rows = std::max<double>(plan_.least_chunk_rows, share_left * plan_.load.rows / (2 * total_threads_));
   return rows < most.rows ? most.times(rows / most.rows) : most;
 }
 

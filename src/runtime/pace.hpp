@@ -32,7 +32,6 @@ class Pace {
   [[nodiscard]] double unstarted_cost() const { return total_cost_ * std::max(unstarted_share_, 0.0); }
 
   const GridPlan& plan_;
-  std::uint64_t least_chunk_rows_;
   double total_cost_;
   double total_threads_;
   double tile_seconds_;

@@ -70,9 +70,8 @@ class Server {
     if (is_told_to_rest_) return;
     std::string kind;
     std::size_t threads = 0;
-    bool tasks_are_parallel = false;
-    const std::string_view job = unpack(message.bytes, kind, threads, tasks_are_parallel);
-    team_.emplace(services_.at(kind)(job, threads), tasks_are_parallel ? 1 : threads);
+    const std::string_view job = unpack(message.bytes, kind, threads);
+    team_.emplace(services_.at(kind)(job, threads), threads);
   }
 
   Communicator& communicator_;

@@ -17,15 +17,13 @@ class SerialTask final : public Task {
 
 class SimpleService final : public SerialService {
  public:
-  SimpleService(Work work, std::string_view job, std::size_t threads)
-      : work_(std::move(work)), job_(job), threads_(threads) {}
+  SimpleService(Work work, std::string_view job) : work_(std::move(work)), job_(job) {}
 
  private:
-  Bytes run(std::string_view request, std::size_t /*thread*/) override { return work_(job_, request, threads_); }
+  Bytes run(std::string_view request, std::size_t /*thread*/) override { return work_(job_, request); }
 
   Work work_;
   Bytes job_;
-  std::size_t threads_;
 };
 
 }  // namespace
@@ -36,8 +34,7 @@ std::unique_ptr<Task> SerialService::open(Bytes request) {
 }
 
 Services::mapped_type simple_service(const Work& work) {
-  return
-      [work](std::string_view job, std::size_t threads) { return std::make_unique<SimpleService>(work, job, threads); };
+  return [work](std::string_view job, std::size_t /*threads*/) { return std::make_unique<SimpleService>(work, job); };
 }
 
 }  // namespace ncdseq::runtime

@@ -10,6 +10,16 @@ Workload Workload::times(double factor) const {
   return {scaled(rows), scaled(letters)};
 }
 
+void RowSet::add(std::uint64_t row) {
+  words_.resize(std::max<std::size_t>(words_.size(), row / 64 + 1));
+  words_[row / 64] |= std::uint64_t{1} << row % 64;
+}
+
+void RowSet::add(const RowSet& other) {
+  words_.resize(std::max(words_.size(), other.words_.size()));
+  for (std::size_t i = 0; i < other.words_.size(); ++i) words_[i] |= other.words_[i];
+}
+
 Tile Strip::take_tile(const CostModel& costs, double tile_cost, std::uint64_t fixed_width) {
   Range& next = waiting.back();
   const std::uint64_t end =

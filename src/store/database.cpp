@@ -11,16 +11,22 @@ namespace {
 constexpr std::size_t kWriteBytes = 1 << 20;
 
 std::uint64_t digest_of(const Database& database) {
-  return hash_bytes(database::name_of(database.method), database.catalogue.digest());
+  std::string method = database::name_of(database.method);
+  for (const auto& [name, value] : database.provenance.settings) {
+    if (name == "max-size" || name == "shard-bases") method += name + value;
+  }
+  return hash_bytes(method, database.catalogue.digest());
 }
 
 database::Layout find_layout(const H5File& file, const std::string& path, std::uint64_t digest) {
   const auto bytes = [&](const char* name) { return file.has(name) ? file.open(name).file_bytes() : Range{}; };
-  std::vector<database::ModelPart> parts;
+  std::vector<Range> parts;
   if (file.has("packed/model")) {
+    // In format version 1, each row started with the part's references.
+    const std::size_t width = file.open("packed/model_parts").width();
     const auto table = file.read<std::uint64_t>("packed/model_parts");
-    for (std::size_t i = 0; i + 3 < table.size(); i += 4)
-      parts.push_back({{table[i], table[i + 1]}, {table[i + 2], table[i + 3]}});
+    for (std::size_t end = width; end <= table.size() && width >= 2; end += width)
+      parts.push_back({table[end - 2], table[end - 1]});
   }
   return {path,
           digest,
@@ -40,7 +46,9 @@ std::string checksum_of(const database::Layout& layout) {
   const auto bytes_in = [&](Range part) {
     return file.bytes().substr(std::min(part.begin, file.bytes().size()), part.size());
   };
-  file.prefer_huge_pages(bytes_in(layout.model));  // This is what first reads it.
+  // This is what first reads them.
+  file.prefer_huge_pages(bytes_in(layout.model));
+  if (!layout.model.empty()) file.prefer_huge_pages(bytes_in(layout.bases));
   std::uint64_t sum = 0;
   for (const Range part : {layout.stamp, layout.bases, layout.odd_runs, layout.sizes, layout.model}) {
     sum = hash_pair(sum, file.checksum(bytes_in(part)));
@@ -89,24 +97,27 @@ void write_known_sizes(H5File& file, const database::Assembly& assembly, const D
   }
 }
 
-void write_sizes(H5File& file, const std::vector<Range>& ranges, const std::vector<std::string>& paths) {
+void write_sizes(H5File& file, const std::vector<std::string>& paths) {
   Dataset sizes = file.open("packed/sizes");
-  for (std::size_t i = 0; i < ranges.size(); ++i)
-    sizes.write(ranges[i].begin, values_in<std::uint32_t>(sealed_content(MappedFile(paths[i]))));
+  std::uint64_t written = 0;
+  for (const std::string& path : paths) {
+    const MappedFile sealed(path);
+    const auto some = values_in<std::uint32_t>(sealed_content(sealed));
+    sizes.write(written, some);
+    written += some.size();
+  }
 }
 
-void write_model(H5File& file, const std::vector<Range>& ranges, const std::vector<std::string>& paths) {
+void write_model(H5File& file, const std::vector<std::string>& paths) {
   constexpr std::uint64_t kCacheLine = 64;
   std::vector<std::uint64_t> table;
-  for (std::size_t i = 0; i < ranges.size(); ++i) {
+  for (const std::string& path : paths) {
     const std::uint64_t begin = table.empty() ? 0 : (table.back() + kCacheLine - 1) / kCacheLine * kCacheLine;
-    table.insert(table.end(),
-                 {ranges[i].begin, ranges[i].end, begin, begin + sealed_content(MappedFile(paths[i])).size()});
+    table.insert(table.end(), {begin, begin + sealed_content(MappedFile(path)).size()});
   }
-  file.write("packed/model_parts", table, 4);
+  file.write("packed/model_parts", table, 2);
   Dataset model = file.create_flat("packed/model", type_of<char>(), table.back());
-  for (std::size_t i = 0; i < ranges.size(); ++i)
-    model.write<char>(table[4 * i + 2], sealed_content(MappedFile(paths[i])));
+  for (std::size_t i = 0; i < paths.size(); ++i) model.write<char>(table[2 * i], sealed_content(MappedFile(paths[i])));
 }
 
 // A row is the label column and then a trial.
@@ -183,11 +194,11 @@ Database draft_database(const std::string& path, const Provenance& provenance, d
   return database;
 }
 
-void complete_database(Database& draft, const std::vector<Range>& ranges, const std::vector<std::string>& index_paths) {
+void complete_database(Database& draft, const std::vector<std::string>& index_paths) {
   const bool has_model = draft.layout.sizes.empty();
   {
     H5File file(draft.layout.path, H5File::Access::kUpdate);
-    (has_model ? write_model : write_sizes)(file, ranges, index_paths);
+    (has_model ? write_model : write_sizes)(file, index_paths);
     file.close();
   }
   // Writing cached the model in small pages. Its checksum reads it back in huge ones.

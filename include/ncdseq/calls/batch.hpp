@@ -52,12 +52,14 @@ class Batch {
   [[nodiscard]] Range pieces_of(std::size_t query) const { return {first_piece_[query], first_piece_[query + 1]}; }
   [[nodiscard]] std::uint64_t tie_seed(std::size_t query) const { return tie_seeds_[query]; }
 
-  /// It points into the batch.
+  /// These point into the batch.
+  [[nodiscard]] PieceText text_of(std::uint32_t index) const;
   [[nodiscard]] std::vector<PieceText> texts_of(std::span<const std::uint32_t> pieces) const;
   /// Adds the evidence of a tile over `pieces`.
   void merge(const Evidence& tile, std::span<const std::uint32_t> pieces);
 
   Evidence evidence;  ///< Queries own the sums.
+  Nearness nearness;  ///< Of the queries that were weighed last.
 
  private:
   std::vector<Query> queries_;

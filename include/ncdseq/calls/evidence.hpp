@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "ncdseq/calls/grouping.hpp"
-#include "ncdseq/calls/tally.hpp"
+#include "ncdseq/calls/mean.hpp"
+#include "ncdseq/calls/nearness.hpp"
 #include "ncdseq/support/bytes.hpp"
 
 namespace ncdseq::calls {
@@ -26,6 +27,18 @@ struct Hit {
   }
 };
 
+/// A row of a tile: a piece of a query, with what decides its ties and what it must not see.
+struct PieceText {
+  std::string_view bases;
+  std::string_view second_mate{};  ///< Where the piece is both mates.
+  bool is_reversed = false;        ///< The piece is the reverse complement of `bases`.
+  std::uint32_t weight = 1;
+  std::uint64_t tie_seed = 0;
+  Range hidden{};
+  std::span<const std::uint32_t> view_keys{};  ///< None means 0 in each view.
+  bool is_settled = false;                     ///< See `Evidence::settled_pieces`.
+};
+
 /// What to keep of the distances. One pass over the grid can serve several views, each of which hides some references:
 /// nested samples, folds and held-out taxa are views.
 struct EvidenceSpec {
@@ -34,16 +47,25 @@ struct EvidenceSpec {
   std::vector<std::vector<std::uint32_t>> view_keys{{}};
   Cells cells{};  ///< That distances are summed in; none where no rule needs sums.
   bool means = false;
-  bool nearest = false;
-  std::size_t outputs = 0;  ///< How many further numbers each query has: a network's, or the hosts' distances.
+  bool every_reference = false;  ///< The heaps must hold every distance, as for a matrix.
+  std::size_t outputs = 0;       ///< How many further numbers each query has: a network's.
 
   /// A segment with this key is hidden from every piece.
   static constexpr std::uint32_t kHiddenFromAll = UINT32_MAX;
 
   [[nodiscard]] std::size_t views() const { return view_keys.size(); }
+  [[nodiscard]] bool hides_nothing(std::size_t view) const { return view == 0 && view_keys[0].empty(); }
+  /// Only `first_view` sees the references that the piece hides.
+  [[nodiscard]] bool sees(const PieceText& piece, std::size_t view, std::uint64_t reference, std::size_t segment,
+                          std::size_t first_view = 0) const {
+    if (view > first_view && piece.hidden.contains(reference)) return false;
+    const auto& keys = view_keys[view];
+    if (keys.empty()) return true;
+    return keys[segment] != (piece.view_keys.empty() ? 0 : piece.view_keys[view]) && keys[segment] != kHiddenFromAll;
+  }
 };
 
-/// For each piece of a query and each view, a heap of the nearest references; for each owner of pieces, sums by cell.
+/// For each piece of a query and each view, a heap of the nearest references; for each owner of pieces, means by cell.
 class Evidence {
  public:
   static constexpr std::uint32_t kNoOwner = UINT32_MAX;
@@ -58,10 +80,10 @@ class Evidence {
   /// Keeps `hit` if it is nearer than the heap's farthest.
   void offer(std::size_t piece, std::size_t view, const Hit& hit);
 
-  /// Adds the cell if it is new.
-  CellSums& sums_of(std::uint32_t cell);
+  /// A cell's, at `[view * owners + owner]`. It adds the cell if that is new.
+  std::span<Mean> means_of(std::uint32_t cell);
   /// By cell. Those that no reference has reached are empty.
-  [[nodiscard]] std::span<const CellSums> sums() const { return sums_; }
+  [[nodiscard]] std::span<const std::vector<Mean>> means() const { return means_; }
   [[nodiscard]] std::size_t owners() const { return owners_; }
 
   /// An owner's sums of the further numbers.
@@ -79,19 +101,23 @@ class Evidence {
 
   static std::size_t bytes_per_piece(const EvidenceSpec& evidence_spec);
 
+  /// Which pieces a match explains in every view, so that the distant round would add nothing. It only saves time.
+  [[nodiscard]] std::vector<bool> settled_pieces(const EvidenceSpec& evidence_spec, std::size_t pieces) const;
+
+  /// Under `dna`, all that tiles give: each shard's shortlist for each piece, in any order.
+  std::vector<Match> matches;
+
  private:
   std::size_t k_ = 0;
   std::size_t views_ = 0;
   std::size_t owners_ = 0;
   std::vector<Hit> hits_;
-  bool has_means_ = false;
-  bool has_nearest_ = false;
-  std::vector<CellSums> sums_;
+  std::vector<std::vector<Mean>> means_;
   std::size_t output_count_ = 0;
   std::vector<double> outputs_;
 
  public:
-  NCDSEQ_FIELDS(k_, views_, owners_, hits_, has_means_, has_nearest_, sums_, output_count_, outputs_)
+  NCDSEQ_FIELDS(k_, views_, owners_, hits_, means_, output_count_, outputs_, matches)
 };
 
 }  // namespace ncdseq::calls

@@ -55,7 +55,8 @@ class FeatureReader {
   /// Labels are counted by reference and by genome, or else by the `groups`.
   FeatureReader(const database::Catalogue& catalogue, const Grouping* groups);
 
-  void start_query(std::span<const std::string> mates, std::uint64_t length);
+  /// Where a near copy explains the query, a short list of neighbours holds all that resemble it.
+  void start_query(std::span<const std::string> mates, std::uint64_t length, bool is_explained);
   /// They come nearest first.
   void add_piece(std::span<const Hit> hits);
   void add_piece(std::span<const Neighbour> neighbours);
@@ -74,6 +75,7 @@ class FeatureReader {
   std::vector<float> label_breadths_;
   Features query_features_{};
   bool is_simple_ = false;
+  bool is_explained_ = false;
   std::vector<Neighbour> neighbours_;
   std::vector<std::size_t> piece_ends_;
 };

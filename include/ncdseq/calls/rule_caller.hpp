@@ -11,8 +11,9 @@ namespace ncdseq::calls {
 /// Calls from distances, by a policy's rule.
 class RuleCaller final : public Caller {
  public:
-  /// Refuses a group that the catalogue lacks. The catalogue must outlive the caller.
-  RuleCaller(const database::Catalogue& catalogue, Policy policy);
+  /// Refuses a group that the catalogue lacks. The catalogue must outlive the caller. Only `posterior` needs the
+  /// clades.
+  RuleCaller(const database::Catalogue& catalogue, Policy policy, const Clades& clades = {});
 
   [[nodiscard]] std::unique_ptr<Caller> clone() const override { return std::make_unique<RuleCaller>(*this); }
   const Verdict& call(const Batch& batch, std::size_t query, std::size_t view, const Cells& cells) override;
@@ -24,12 +25,12 @@ class RuleCaller final : public Caller {
   void sort_hits(const Batch& batch, std::size_t query, std::size_t view);
   [[nodiscard]] double confidence_ceiling(std::uint64_t length, bool is_hosts) const;
   void call_by_votes();
-  void call_by_posterior(const Batch& batch, std::size_t query, std::size_t view, const Cells& cells);
+  void call_by_posterior(const Batch& batch, std::size_t query, std::size_t view);
   void call_by_average(const Batch& batch, std::size_t query, std::size_t view, const Cells& cells);
 
   const database::Catalogue& catalogue_;
   Policy policy_;
-  std::optional<Grouping> grouping_;
+  std::shared_ptr<const Grouping> grouping_;
   std::optional<Posterior> posterior_;
   Range unsupported_columns_;
   std::vector<std::uint64_t> own_numbers_;  // Of a larger sample's references.

@@ -16,12 +16,6 @@
 
 namespace ncdseq::database {
 
-/// What a compressor learnt from some consecutive references.
-struct ModelPart {
-  Range references;
-  Range bytes;  ///< Within the model.
-};
-
 /// Where a database file keeps its arrays, in bytes. With this a rank maps it and needs no HDF5.
 struct Layout {
   std::string path;
@@ -32,7 +26,7 @@ struct Layout {
   Range odd_runs;
   Range sizes;
   Range model;
-  std::vector<ModelPart> model_parts;
+  std::vector<Range> model_parts;  ///< Within the model.
   Range block_sums;  ///< Of the checked arrays. Empty in a draft, and in a database from before they were kept.
   NCDSEQ_FIELDS(path, digest, stamp, segments, bases, odd_runs, sizes, model, model_parts, block_sums)
 
@@ -56,8 +50,13 @@ class PackedReferences {
   [[nodiscard]] std::span<const Segment> segments() const { return segments_; }
   /// C(y) of each reference.
   [[nodiscard]] std::span<const std::uint32_t> sizes(Range references) const;
-  [[nodiscard]] const std::vector<ModelPart>& model_parts() const { return model_parts_; }
-  [[nodiscard]] std::string_view model(const ModelPart& part) const { return checked(unchecked_model(part)); }
+  [[nodiscard]] std::string_view model_part(std::size_t part) const { return checked(unchecked_model_part(part)); }
+  [[nodiscard]] std::string_view unchecked_model_part(std::size_t part) const {
+    return model_.substr(model_parts_.at(part).begin, model_parts_[part].size());
+  }
+  void check_bases(Range positions) const { file_.release(checked(bases_.bytes_of(positions))); }
+  /// Only those that have been checked are to be trusted. Eight bytes may be read on either side.
+  [[nodiscard]] const std::uint8_t* unchecked_bases() const { return values_in<std::uint8_t>(bases_.bytes).data(); }
   /// All of them, which takes a pass to check.
   [[nodiscard]] const PackedBases& bases() const;
   [[nodiscard]] std::string bases_at(Range positions) const;
@@ -69,15 +68,12 @@ class PackedReferences {
 
   /// Lets the pages of `references` leave memory, so that a database may be larger than it.
   void release(Range references) const;
-  void release(const ModelPart& part) const { file_.release(unchecked_model(part)); }
+  void release_model(std::string_view bytes) const { file_.release(bytes); }
 
   /// What `Layout::block_sums` is to hold.
   [[nodiscard]] std::vector<std::uint64_t> sum_blocks() const;
 
  private:
-  [[nodiscard]] std::string_view unchecked_model(const ModelPart& part) const {
-    return model_.substr(part.bytes.begin, part.bytes.size());
-  }
   /// Refuses the database if any block that `part` of an array touches is damaged.
   std::string_view checked(std::string_view part) const;  // NOLINT(modernize-use-nodiscard)
   [[nodiscard]] std::size_t first_segment(std::uint64_t reference) const;
@@ -89,7 +85,7 @@ class PackedReferences {
   PackedBases bases_;
   std::span<const std::uint32_t> sizes_;
   std::string_view model_;
-  std::vector<ModelPart> model_parts_;
+  std::vector<Range> model_parts_;
   std::string path_;
   std::vector<std::string_view> blocks_;  // In the order of their sums.
   std::span<const std::uint64_t> block_sums_;

@@ -46,6 +46,8 @@ struct MemoryNeeds {
   std::uint64_t thread_bytes = 0;
   std::uint64_t node_bytes = 0;  ///< Mapped, and so shared by the ranks of a node.
   std::size_t most_threads = SIZE_MAX;
+  /// Where the database is read from disk again for each tile, how many bases a tile should have. Otherwise 0.
+  std::uint64_t streamed_bases = 0;
 };
 
 /// How a class of queries is calibrated.
@@ -70,11 +72,18 @@ class Scorer {
  public:
   virtual ~Scorer() = default;
   /// Fills the empty evidence of a tile, in which each piece owns its sums. The pieces come longest first.
-  virtual void score(std::span<const calls::PieceText> pieces, Range references,
-                     const calls::EvidenceSpec& evidence_spec, calls::Evidence& evidence) = 0;
+  virtual void score(std::span<const calls::PieceText> pieces, Range columns, const calls::EvidenceSpec& evidence_spec,
+                     calls::Evidence& evidence) = 0;
+  /// Once a batch's evidence covers every column, readies it for calls on the queries from `first_query` on. Returns
+  /// where they end, which is where the next call starts.
+  virtual std::size_t weigh(calls::Batch& batch, std::size_t /*first_query*/,
+                            const calls::EvidenceSpec& /*evidence_spec*/) {
+    return batch.queries().size();
+  }
 };
 
-/// A grid's rows are pieces of queries, and its columns the references. Threads share an engine.
+/// A grid's rows are pieces of queries, and its columns the references, or rounds of shards of them. Threads share an
+/// engine.
 class Engine : public runtime::CostModel {
  public:
   Engine(std::shared_ptr<store::Database> database, const EngineOptions& options)
@@ -96,8 +105,12 @@ class Engine : public runtime::CostModel {
 
   // Planning.
   [[nodiscard]] Range columns() const override { return {0, catalogue().reference_count()}; }
-  /// Of each way in which it can work, from the fastest to the most thrifty.
-  [[nodiscard]] virtual std::vector<MemoryNeeds> memory_needs() const = 0;
+  /// Of each way in which it can work, from the fastest to the most thrifty, with its shards spread over so many nodes.
+  [[nodiscard]] virtual std::vector<MemoryNeeds> memory_needs(std::size_t nodes) const = 0;
+  /// What a piece's matches usually take, in each view.
+  [[nodiscard]] virtual std::uint64_t match_bytes() const { return 0; }
+  /// Chunks with fewer rows would be scored slowly.
+  [[nodiscard]] virtual std::uint64_t least_chunk_rows() const = 0;
   /// What a chunk's queries and evidence should take, where there is room.
   [[nodiscard]] virtual std::uint64_t chunk_bytes() const { return 16 << 20; }
   /// Timed briefly on `examples`, if there are any.
@@ -108,6 +121,8 @@ class Engine : public runtime::CostModel {
   [[nodiscard]] virtual std::string unit() const { return "pairs"; }
   /// Warns if queries of this median length suit it badly.
   virtual void check_length(std::uint64_t /*median*/) const {}
+  /// What a user could do to make it faster, if anything.
+  [[nodiscard]] virtual std::string advice() const { return {}; }
   /// For a result's provenance.
   [[nodiscard]] virtual std::map<std::string, std::string> notes() const { return {}; }
 

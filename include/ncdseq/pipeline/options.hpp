@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "ncdseq/calls/caller.hpp"
-#include "ncdseq/engines/engine.hpp"
+#include "ncdseq/engines/indexer.hpp"
 #include "ncdseq/engines/neural/tokens.hpp"
 #include "ncdseq/runtime/grid.hpp"
 
@@ -23,6 +23,7 @@ struct ReferenceOptions {
   bool skip_unlabelled = false;
   database::Sampling sampling;
   std::optional<database::Method> method;  ///< Nothing for `auto`.
+  engines::IndexLimits limits;
   /// The sampling and compressor options that the user gave, which an existing database must agree with.
   std::set<std::string> stated;
 };

@@ -54,7 +54,8 @@ class OpenChunk {
   /// The little that rank 0 keeps at hand of the chunk.
   [[nodiscard]] virtual Bytes summary() const = 0;
   /// Threads call this at the same time, but nothing else. Calling the result adds the tile to the evidence.
-  [[nodiscard]] virtual std::function<void()> score(Tile tile, std::size_t thread) = 0;
+  /// Rows that the tile settles join `settled`. What that holds already only saves time.
+  [[nodiscard]] virtual std::function<void()> score(Tile tile, RowSet& settled, std::size_t thread) = 0;
   [[nodiscard]] virtual Bytes pack_evidence() const = 0;
   virtual void merge_evidence(std::string_view packed) = 0;
   virtual void clear_evidence() = 0;

@@ -51,8 +51,6 @@ class Schedule {
   [[nodiscard]] virtual bool is_paused() const { return false; }
   /// How many slices each thread is given ahead of need.
   [[nodiscard]] virtual std::size_t slices_ahead() const { return 0; }
-  /// Whether a task starts the rank's threads itself, so that a rank runs one at a time.
-  [[nodiscard]] virtual bool tasks_are_parallel() const { return false; }
 };
 
 class Farm {
@@ -70,6 +68,8 @@ class Farm {
   void fit_threads(std::uint64_t shared_bytes, std::uint64_t bytes_each);
 
   [[nodiscard]] std::size_t ranks() const { return placements_.size(); }
+  /// Nodes are numbered from 0, in the order of their first ranks.
+  [[nodiscard]] std::vector<std::size_t> node_of_rank() const;
   [[nodiscard]] std::size_t total_threads() const;
   [[nodiscard]] std::size_t most_threads() const;
   [[nodiscard]] std::size_t most_ranks_on_a_node() const { return allotment_.most_ranks_on_a_node; }
@@ -81,8 +81,8 @@ class Farm {
            std::shared_ptr<Service> own_service = nullptr);
 
   /// Runs one task for each request, and shows progress under `stage`.
-  void run_each(const std::string& kind, const Bytes& job, const std::vector<Bytes>& requests, const std::string& stage,
-                bool tasks_are_parallel = false);
+  void run_each(const std::string& kind, const Bytes& job, const std::vector<Bytes>& requests,
+                const std::string& stage);
 
  private:
   class Dispatch;

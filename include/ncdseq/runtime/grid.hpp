@@ -1,7 +1,8 @@
 // Scores a grid on every rank. Rank 0 deals out descriptions of chunks; the rank that starts one owns it. A small
 // chunk is scored and concluded in one task. A large one comes back as strips, which rank 0 cuts into tiles: for the
 // owner, and for other ranks only once no new chunk is left. Their evidence is then reduced over MPI to the owner, who
-// concludes the chunk and hands rank 0 one sealed block for the journal.
+// concludes the chunk and hands rank 0 one sealed block for the journal. Where shards have owners, every chunk is
+// cut into tiles for all the nodes.
 #pragma once
 
 #include <functional>
@@ -25,6 +26,9 @@ struct GridPlan {
   std::string unit = "pairs";     ///< and the cells that it counts.
   Workload load;                  ///< Of all chunks; an estimate will do.
   Workload most_in_chunk;
+  std::uint64_t least_chunk_rows = 1;  ///< To which chunks shrink towards the end.
+  /// Each node then scores only its own shards, one at a time, so that it need not hold the others.
+  bool shards_have_owners = false;
   std::uint64_t evidence_bytes_per_row = 0;
   double seconds_per_cost = 1e-9;  ///< A first guess, which finished tiles correct.
   GridTuning tuning;

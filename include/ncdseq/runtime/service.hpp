@@ -41,7 +41,7 @@ class SerialService : public Service {
 using Services =
     std::map<std::string, std::function<std::unique_ptr<Service>(std::string_view job, std::size_t threads)>>;
 
-using Work = std::function<Bytes(std::string_view job, std::string_view request, std::size_t threads)>;
+using Work = std::function<Bytes(std::string_view job, std::string_view request)>;
 
 /// A service whose tasks are one call of `work` each.
 Services::mapped_type simple_service(const Work& work);

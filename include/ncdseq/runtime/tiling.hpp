@@ -28,19 +28,36 @@ class CostModel {
   virtual ~CostModel() = default;
 
   [[nodiscard]] virtual Range columns() const = 0;
+  /// Columns may come in rounds of so many, each for one shard of the data. The first round may settle a row, which
+  /// then needs no other.
+  [[nodiscard]] virtual std::uint64_t shards() const { return 1; }
   [[nodiscard]] virtual double cost(Workload rows, Range columns) const = 0;
   /// How many of the rows with these `lengths`, longest first, make the next strip for tiles of this cost.
   [[nodiscard]] virtual std::size_t strip_height(std::span<const std::uint32_t> lengths, double tile_cost) const = 0;
   /// Where a tile that starts with `columns` ends. It takes one at least.
   [[nodiscard]] virtual std::uint64_t tile_end(Workload rows, Range columns, double tile_cost) const = 0;
-  /// Chunks with fewer rows would be scored slowly.
-  [[nodiscard]] virtual std::uint64_t least_chunk_rows() const = 0;
 };
 
 /// Rows count within their chunk, from the longest.
 struct Tile {
   Range rows;
   Range columns;
+};
+
+/// Some of a chunk's rows, at a bit each.
+class RowSet {
+ public:
+  void add(std::uint64_t row);
+  void add(const RowSet& other);
+  [[nodiscard]] bool contains(std::uint64_t row) const {
+    return row / 64 < words_.size() && (words_[row / 64] >> row % 64 & 1) != 0;
+  }
+
+ private:
+  std::vector<std::uint64_t> words_;
+
+ public:
+  NCDSEQ_FIELDS(words_)
 };
 
 /// Rows of like length, and the columns that they have yet to meet.

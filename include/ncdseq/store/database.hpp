@@ -35,8 +35,8 @@ Database open_database(const std::string& path, bool is_checked_elsewhere = fals
 Database draft_database(const std::string& path, const Provenance& provenance, database::Method method,
                         bool keeps_sizes, const database::Assembly& assembly, const Database* earlier);
 
-/// Adds to a draft the index of each of `ranges`, from a sealed file each.
-void complete_database(Database& draft, const std::vector<Range>& ranges, const std::vector<std::string>& index_paths);
+/// Adds to a draft its index, from sealed files: the parts of a model, or the sizes in order.
+void complete_database(Database& draft, const std::vector<std::string>& index_paths);
 
 /// Writes its `calibrations` to a complete database that has none.
 void store_calibrations(const Database& database);

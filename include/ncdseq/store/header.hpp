@@ -9,7 +9,7 @@
 
 namespace ncdseq::store {
 
-inline constexpr std::int64_t kFormatVersion = 1;
+inline constexpr std::int64_t kFormatVersion = 2;
 
 enum class Kind { kDatabase, kResult, kMatrix, kModel };
 

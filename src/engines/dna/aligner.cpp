@@ -6,13 +6,14 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <utility>
+
+#include "engines/dna/code_lengths.hpp"
+#include "engines/dna/places.hpp"
 
 namespace ncdseq::engines::dna {
 namespace {
 
-constexpr std::int64_t kWordOfBases = 28;
 constexpr std::uint64_t kLowBitOfEachBase = 0x0055555555555555;
 constexpr std::int64_t kMarginBytes = 8;
 
@@ -31,24 +32,16 @@ constexpr std::int64_t kLeastRoomToBridge = 200;
 /// Chance seeds seldom reach this, and are not worth the search for gaps.
 constexpr int kLeastBitsForGaps = 40;
 
-/// The kWordOfBases from `first`, the first lowest.
-std::uint64_t word_at(const std::uint8_t* packed, std::int64_t first) {
-  static_assert(std::endian::native == std::endian::little);
-  std::uint64_t word = 0;
-  std::memcpy(&word, packed + (first >> 2), sizeof word);
-  return word >> (2 * (first & 3));
-}
-
 }  // namespace
 
 void Aligner::take(const Bases& query, bool bridges) {
   bridges_ = bridges;
   query_ = query;
-  mismatches_.resize(2 * kMaxPieceBases);
+  mismatches_.resize(2 * kMaxStretchBases);
   packed_query_.assign(query.size() / 4 + 1 + 2 * kMarginBytes, 0);
   packed_unknown_.assign(packed_query_.size(), 0);
   for (std::size_t at = 0; at < query.size(); ++at) {
-    packed_query_[kMarginBytes + at / 4] |= (query[at] & 3) << (2 * (at % 4));
+    packed_query_[kMarginBytes + at / 4] |= recoded(query[at] & 3) << (2 * (at % 4));
     packed_unknown_[kMarginBytes + at / 4] |= (query[at] / kUnknownBase) << (2 * (at % 4));
   }
 }
@@ -144,7 +137,7 @@ bool Aligner::bridge(Point& point, Alignment& alignment) {
   if (!bridges_ || !may_be_noisy || room_from<kDirection>(point) < kLeastRoomToBridge) return false;
   const auto at = [](std::int64_t from, int step) { return kDirection > 0 ? from + step : from - 1 - step; };
   std::array<std::uint8_t, kSpan> source;
-  for (int step = 0; step < kSpan; ++step) source[step] = word_at(packed_bases_, at(point.source, step)) & 3;
+  for (int step = 0; step < kSpan; ++step) source[step] = recoded(word_at(packed_bases_, at(point.source, step)) & 3);
   std::array<std::int32_t, kSpan + 1> cells;
   cells.fill(kNever);
   cells[0] = 0;
@@ -214,7 +207,7 @@ void Aligner::count_substitutions(Alignment& alignment) {
   Differences& differences = alignment.differences;
   differences.aligned = alignment.end - alignment.begin;
   differences.phase_scale = differences.aligned * std::min(differences.aligned, kGeneBases);
-  std::array<std::array<std::int64_t, 3>, kMaxPieceBases / kGeneBases + 1> counts;
+  std::array<std::array<std::int64_t, 3>, kMaxStretchBases / kGeneBases + 1> counts;
   const auto stretches = std::span(counts).first(differences.aligned / kGeneBases + 1);
   std::ranges::fill(stretches, std::array<std::int64_t, 3>{});
   for (const auto [position, source] : std::span(mismatches_).first(mismatch_count_)) {
@@ -228,11 +221,9 @@ void Aligner::count_substitutions(Alignment& alignment) {
   for (const auto [a, b, c] : stretches) differences.phase_power += a * (a - b - 1) + b * (b - c - 1) + c * (c - a - 1);
 }
 
-std::optional<Alignment> Aligner::align(const std::uint8_t* packed_bases, Range sources, std::int32_t position,
-                                        std::int64_t source, std::int32_t seed_bases) {
+Alignment Aligner::align(const std::uint8_t* packed_bases, Range sources, std::int32_t position, std::int64_t source) {
   packed_bases_ = packed_bases;
   sources_ = sources;
-  if (std::countr_zero(mismatches_from<1>({position, source})) < 2 * seed_bases) return std::nullopt;
   mismatch_count_ = 0;
   Point first{position, source};
   Point last = first;

@@ -3,11 +3,11 @@
 // Follows a copy of bases both ways from a seed, through substitutions, insertions and deletions.
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "engines/dna/alphabet.hpp"
-#include "ncdseq/engines/dna/dna_model.hpp"
+#include "engines/dna/differences.hpp"
+#include "ncdseq/support/range.hpp"
 
 namespace ncdseq::engines::dna {
 
@@ -24,13 +24,12 @@ struct Alignment {
 
 class Aligner {
  public:
-  /// One strand of a piece. Without `bridges`, a copy ends where no single gap mends it.
+  /// One strand of a stretch. Without `bridges`, a copy ends where no single gap mends it.
   void take(const Bases& query, bool bridges);
 
-  /// `sources` are one reference's places in `packed_bases`, around which eight bytes may be read. There is none unless
-  /// the `seed_bases` at `position` and `source` are the same.
-  std::optional<Alignment> align(const std::uint8_t* packed_bases, Range sources, std::int32_t position,
-                                 std::int64_t source, std::int32_t seed_bases);
+  /// From the point before `position` and `source`. `sources` are one reference's places in `packed_bases`, around
+  /// which eight bytes may be read.
+  Alignment align(const std::uint8_t* packed_bases, Range sources, std::int32_t position, std::int64_t source);
 
  private:
   /// Between two bases of the query, and two of the reference.

@@ -1,199 +1,224 @@
-// The 16-mers of the references that start with a purine and two pyrimidines are indexed, and those of a query's two
-// strands are looked up and extended.
+// The seeds of thousands of queries are looked up together, section by section. Then each query's hits are aligned.
 //
-// - Choosing seeds by their bases thins the look-ups as well as the index, to one in eight. That pattern cannot overlap
-//   itself, so its places are evenly spread, and it is as frequent at any GC content.
-// - An entry's spare bits hold more of the hash, so most strangers in a bucket are turned away unread.
-// - Look-ups miss the cache, so they are prefetched some seeds ahead, across queries.
-// - A reference gets a bounded number of alignments, from the rarest seeds first, so a repeat family costs little.
+// - Look-ups miss the cache, so they are prefetched some seeds ahead, and the bases some queries ahead.
+// - A query has a budget of hits, which goes to its rarest seeds first, and only the references with the most hits are
+//   aligned. So neither a repeat family nor half a million copies of 16S make it slow.
 
 #include "engines/dna/base_copies.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <cstring>
 
-#include "engines/dna/runs.hpp"
-#include "engines/dna/seed_table.hpp"
-#include "ncdseq/engines/dna/dna_model.hpp"
+#include "engines/dna/radix_sort.hpp"
 
 namespace ncdseq::engines::dna {
 namespace {
 
-constexpr int kSeedBases = 16;
+/// A fuller bucket is read only if the query's budget reaches it.
+constexpr std::uint32_t kMostUncrowdedEntries = 64;
+/// A seed that was met by its check byte alone aligns less.
+constexpr std::int32_t kLeastAlignedBits = 20;
 
-/// A seed's hash picks its bucket with its high bits. The next ones are its tag, kept above the position in its entry.
-class SeedCoding {
- public:
-  explicit SeedCoding(std::uint32_t bases)
-      : position_bits_(std::max<int>(8, std::bit_width(bases))), bucket_bits_(position_bits_ - 4) {}
-
-  [[nodiscard]] std::size_t buckets() const { return std::size_t{1} << bucket_bits_; }
-  [[nodiscard]] std::uint32_t bucket(std::uint64_t hash) const { return hash >> (64 - bucket_bits_); }
-  [[nodiscard]] std::uint32_t position_mask() const { return (std::uint64_t{1} << position_bits_) - 1; }
-  [[nodiscard]] std::uint32_t tag(std::uint64_t hash) const { return (hash >> (32 - bucket_bits_)) & ~position_mask(); }
-
- private:
-  int position_bits_;
-  int bucket_bits_;
-};
-
-/// Calls `visit(position, hash)` for each seed.
-template <class Visit>
-void for_each_seed(const Bases& bases, Visit visit) {
-  // The low bit of a base is set for a pyrimidine.
-  constexpr std::uint32_t kPatternMask = 0b01'01'01U << (2 * kSeedBases - 6);
-  constexpr std::uint32_t kPattern = 0b00'01'01U << (2 * kSeedBases - 6);
-  // Seeds come at random places, so they are gathered without a branch and visited in runs.
-  constexpr std::size_t kRunBases = 256;
-  std::array<std::array<std::uint32_t, 2>, kRunBases> found;
-  RollingWord<kSeedBases> word;
-  for (std::size_t first = 0; first < bases.size(); first += kRunBases) {
-    std::size_t count = 0;
-    for (std::uint32_t at = first; at < std::min(bases.size(), first + kRunBases); ++at) {
-      word.push(bases[at]);
-      found[count] = {at + 1 - kSeedBases, word.forward};
-      count += static_cast<int>(word.known()) & static_cast<int>((word.forward & kPatternMask) == kPattern);
-    }
-    for (const auto [position, seed] : std::span(found).first(count)) visit(position, seed * kHashMultiplier);
-  }
+/// The top bit of each of eight bytes that is `value`, among the first `count`.
+std::uint64_t bytes_equal_to(std::uint8_t value, const std::uint8_t* bytes, std::size_t count) {
+  constexpr std::uint64_t kLowBits = 0x7f7f7f7f7f7f7f7f;
+  std::uint64_t word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  word ^= value * 0x0101010101010101U;
+  return ~(((word & kLowBits) + kLowBits) | word | kLowBits) &
+         ~std::uint64_t{0} >> (64 - 8 * std::min(count, sizeof word));
 }
 
 }  // namespace
 
-void index_bases(std::span<const Strands> references, int threads, PartDraft& part) {
-  part.base_starts = {0};
-  // Each reference starts a new byte, so that threads never share one.
-  for (const Strands& strands : references) {
-    part.base_starts.push_back(part.base_starts.back() + (strands[0].size() / 4 + 1) * 4);
-  }
-  part.packed_bases.resize(part.base_starts.back() / 4);
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
-  for (std::size_t reference = 0; reference < references.size(); ++reference) {
-    std::uint8_t* const packed = &part.packed_bases[part.base_starts[reference] / 4];
-    const std::span<const std::uint8_t> bases = references[reference][0];
-    // Unknown bases become A. They start no seeds, and match no better than any other wrong base.
-    for (std::size_t at = 0; at < bases.size(); ++at) packed[at / 4] |= (bases[at] & 3) << (2 * (at % 4));
-  }
-
-  const SeedCoding coding(part.base_starts.back());
-  const auto seeds_of = [&](std::size_t reference, auto emit) {
-    for_each_seed(references[reference][0], [&](std::uint32_t position, std::uint64_t hash) {
-      emit(coding.bucket(hash), coding.tag(hash) | (part.base_starts[reference] + position));
-    });
-  };
-  part.base_seeds = build_seed_table(coding.buckets(), references.size(), threads, seeds_of);
-}
-
-void BaseCopyFinder::prepare(std::span<const Strands> queries) {
+void BaseCopyFinder::take(std::span<const Strands> queries) {
   queries_ = queries;
+  seed_bases_ = 0;
+}
+
+void BaseCopyFinder::draw_seeds(std::uint32_t seed_bases) {
+  seed_bases_ = seed_bases;
   seeds_.clear();
+  probes_.clear();
   seed_starts_.assign(1, 0);
-  for (const Strands& query : queries) {
-    for (const Bases& strand : query) {
-      for_each_seed(strand, [&](std::uint32_t position, std::uint64_t hash) {
-        seeds_.push_back({hash, static_cast<std::int32_t>(position)});
-      });
-      seed_starts_.push_back(seeds_.size());
+  for (const Strands& query : queries_) {
+    for_each_base_seed(query[0], static_cast<int>(seed_bases), [&](const BaseSeed& seed) {
+      probes_.push_back({seed.key, static_cast<std::uint32_t>(seeds_.size()), seed.check});
+      seeds_.push_back(
+          {seed.key, static_cast<std::uint16_t>(seed.centre.point()), seed.check, seed.centre.is_reversed()});
+    });
+    seed_starts_.push_back(seeds_.size());
+  }
+  sort_by_byte(probes_, spare_probes_, [](Probe probe) { return probe.key() >> (kKeyBits - 8); });
+}
+
+void BaseCopyFinder::look_up_in(const SeedSection& section, std::span<const Probe> probes) {
+  constexpr std::size_t kProbesAhead = 16;
+  const auto ahead = [&](std::size_t place) { return probes[std::min(place, probes.size() - 1)]; };
+  const std::size_t earlier = places_.size();
+  for (std::size_t i = 0; i < probes.size(); ++i) {
+    section.prefetch_bucket(ahead(i + 2 * kProbesAhead).key());
+    __builtin_prefetch(section.checks_of(section.entries_of(ahead(i + kProbesAhead).key())));
+    __builtin_prefetch(&seeds_[ahead(i + kProbesAhead).seed], 1);
+    const Range entries = section.entries_of(probes[i].key());
+    QuerySeed& seed = seeds_[probes[i].seed];
+    seed.first_place = places_.size();
+    seed.count = entries.size();
+    if (entries.size() > kMostUncrowdedEntries) continue;
+    const std::uint8_t* const checks = section.checks_of(entries);
+    for (std::size_t first = 0; first < entries.size(); first += sizeof(std::uint64_t)) {
+      std::uint64_t same = bytes_equal_to(probes[i].check, checks + first, entries.size() - first);
+      for (; same != 0; same &= same - 1) places_.emplace_back(entries.begin + first + std::countr_zero(same) / 8);
     }
+    seed.count = places_.size() - seed.first_place;
+  }
+  for (std::size_t i = earlier; i < places_.size(); ++i) {
+    section.prefetch_place(places_[std::min(i + 2 * kProbesAhead, places_.size() - 1)].code());
+    places_[i] = section.place_of(places_[i].code());
   }
 }
 
-void BaseCopyFinder::load(const Part& part) {
-  references_.assign(part.base_starts);
-  last_covered_.resize(part.lengths.size());
+void BaseCopyFinder::look_up(const OpenShard& shard) {
+  if (seed_bases_ != shard.outline.seed_bases) draw_seeds(shard.outline.seed_bases);
+  marks_.resize(shard.index.references().size());
+  places_.clear();
+  for (QuerySeed& seed : seeds_) seed.first_place = seed.count = 0;
+  shard.for_each_section<Probe>(kBaseSeeds, probes_, [&](const SeedSection& section, std::span<const Probe> probes) {
+    look_up_in(section, probes);
+    return true;
+  });
 }
 
-void BaseCopyFinder::look_up(const Part& part, const Seed& seed) {
-  const SeedCoding coding(part.base_starts.back());
-  const auto& [starts, entries] = part.base_seeds;
-  const std::uint32_t bucket = coding.bucket(seed.hash);
-  const std::uint32_t tag = coding.tag(seed.hash);
-  for (const std::uint32_t entry : entries.subspan(starts[bucket], starts[bucket + 1] - starts[bucket])) {
-    const std::uint32_t source = entry ^ tag;
-    if (source > coding.position_mask()) continue;
-    __builtin_prefetch(&part.packed_bases[source / 4]);
-    hits_.push_back({seed.position, source, kSeedBases});
+std::span<const BaseCopyFinder::QuerySeed> BaseCopyFinder::seeds_of(std::size_t query) const {
+  if (query >= queries_.size()) return {};
+  return std::span(seeds_).subspan(seed_starts_[query], seed_starts_[query + 1] - seed_starts_[query]);
+}
+
+void BaseCopyFinder::add_hit(const OpenShard& shard, Anchor anchor) {
+  hits_.push_back({anchor, shard.index.references().holding(anchor.place.point())});
+}
+
+void BaseCopyFinder::gather_hits(const OpenShard& shard, std::size_t query, std::size_t most_hits) {
+  const auto add = [&](const QuerySeed& seed, Place place) {
+    add_hit(shard, {seed.centre, Place(place.point(), place.is_reversed() != seed.is_reversed)});
+  };
+  crowded_seeds_.clear();
+  for (const QuerySeed& seed : seeds_of(query)) {
+    if (seed.count > kMostUncrowdedEntries) {
+      crowded_seeds_.push_back(&seed);
+      continue;
+    }
+    for (const Place place : std::span(places_).subspan(seed.first_place, seed.count)) add(seed, place);
+  }
+  std::ranges::sort(crowded_seeds_, {}, [](const QuerySeed* seed) { return std::pair(seed->count, seed); });
+  for (const QuerySeed* seed : crowded_seeds_) {
+    if (hits_.size() >= most_hits) break;
+    const SeedSection section = shard.index.section_of(shard.outline.tables[kBaseSeeds], seed->key);
+    const Range entries = section.entries_of(seed->key);
+    const std::uint8_t* const checks = section.checks_of(entries);
+    // The seed that overruns the budget gives an even sample.
+    const std::size_t stride = (entries.size() - 1) / (most_hits - hits_.size()) + 1;
+    for (std::size_t i = seed->key % stride; i < entries.size(); i += stride) {
+      if (checks[i] == seed->check) add(*seed, section.place_of(entries.begin + i));
+    }
+    if (stride > 1) break;
+  }
+  const std::size_t most_with_followers = std::max(most_hits, 2 * hits_.size());
+  for (std::size_t i = 0; i < hits_.size() && hits_.size() < most_with_followers; ++i) {
+    const Anchor leader = hits_[i].anchor;
+    shard.links.for_each_follower(leader.place, [&](Place place) {
+      __builtin_prefetch(shard.bases + place.point() / 4);
+      add_hit(shard, {leader.position, place});
+    });
   }
 }
 
-void BaseCopyFinder::extend_hits(const Part& part, std::size_t length, std::size_t strand, std::vector<Copy>& copies) {
+void BaseCopyFinder::keep_likeliest(Shortlist& shortlist) {
+  if (hits_.size() <= shortlist.length()) return;
+  votes_.clear();
+  for (const Hit& hit : hits_) {
+    std::uint32_t& mark = marks_[hit.reference];
+    if (mark == 0) {
+      votes_.push_back({hit.reference, 0});
+      mark = votes_.size();
+    }
+    ++votes_[mark - 1].merit;
+  }
+  if (votes_.size() > shortlist.length()) {
+    const std::span is_kept = shortlist.choose(votes_);
+    std::erase_if(hits_, [&](const Hit& hit) { return is_kept[marks_[hit.reference] - 1] == 0; });
+  }
+  for (const Shortlist::Entry& entry : votes_) marks_[entry.reference] = 0;
+}
+
+void BaseCopyFinder::align_hits(const OpenShard& shard, const Bases& strand, bool is_reversed,
+                                std::vector<Copy>& copies) {
+  const auto is_on_strand = [&](const Hit& hit) { return hit.anchor.place.is_reversed() == is_reversed; };
+  if (std::ranges::none_of(hits_, is_on_strand)) return;
+  // A gene is aligned to many of its kin, and its pieces chain well enough.
+  aligner_.take(strand, shard.index.holds_genomes());
+  const auto length = static_cast<std::int32_t>(strand.size());
   // Room for the seven to fifteen copies of an rRNA operon, and for a noisy read that is found in many pieces.
   const std::size_t most_alignments = 16 + length / 32;
-  for (const auto [position, source, seed_bases] : hits_) {
-    const std::uint32_t reference = references_.holding(source);
-    const std::uint32_t last = last_covered_[reference];
+  for (const Hit& hit : hits_) {
+    if (!is_on_strand(hit)) continue;
+    const std::int32_t position = is_reversed ? length - hit.anchor.position : hit.anchor.position;
+    const auto source = static_cast<std::int64_t>(hit.anchor.place.point());
+    const std::uint32_t last = marks_[hit.reference];
     const std::uint32_t count = last == 0 ? 0 : covered_[last - 1].count;
-    const std::int64_t diagonal = std::int64_t{source} - position;
     bool is_done = count >= most_alignments;
     for (std::uint32_t next = last; next != 0 && !is_done; next = covered_[next - 1].earlier) {
       const Covered& covered = covered_[next - 1];
-      is_done = position < covered.end && position + seed_bases > covered.begin && diagonal >= covered.least_diagonal &&
-                diagonal <= covered.most_diagonal;
+      is_done = position >= covered.begin && position <= covered.end && source - position >= covered.least_diagonal &&
+                source - position <= covered.most_diagonal;
     }
     if (is_done) continue;
-    const std::uint64_t start = part.base_starts[reference];
-    const auto found = aligner_.align(part.packed_bases.data(), {start, start + part.lengths[reference]}, position,
-                                      source, seed_bases);
-    if (!found || found->bits == 0) continue;
+    const Alignment found =
+        aligner_.align(shard.bases, shard.index.references()[hit.reference].positions, position, source);
+    if (found.bits < kLeastAlignedBits) continue;
     covered_.push_back(
-        {found->begin, found->end, found->least_diagonal, found->most_diagonal, reference, last, count + 1});
-    last_covered_[reference] = covered_.size();
-    const bool reversed = strand != 0;
-    const std::int32_t begin = reversed ? static_cast<std::int32_t>(length) - found->end : found->begin;
-    copies.push_back({.reference = reference,
+        {found.begin, found.end, found.least_diagonal, found.most_diagonal, hit.reference, last, count + 1});
+    marks_[hit.reference] = covered_.size();
+    const std::int32_t begin = is_reversed ? length - found.end : found.begin;
+    copies.push_back({.reference = hit.reference,
                       .begin = begin,
-                      .end = begin + found->end - found->begin,
-                      .saving = found->bits * kUnitsPerBit,
-                      .first_diagonal = reversed ? found->last_diagonal : found->first_diagonal,
-                      .last_diagonal = reversed ? found->first_diagonal : found->last_diagonal,
+                      .end = begin + found.end - found.begin,
+                      .saving = found.bits * kUnitsPerBit,
+                      .first_diagonal = is_reversed ? found.last_diagonal : found.first_diagonal,
+                      .last_diagonal = is_reversed ? found.first_diagonal : found.last_diagonal,
                       .translated = false,
-                      .reversed = reversed,
-                      .differences = found->differences});
+                      .reversed = is_reversed,
+                      .differences = found.differences});
   }
-  hits_.clear();
-}
-
-void BaseCopyFinder::find_on_strand(const Part& part, std::size_t query, std::size_t strand,
-                                    std::span<const Anchor> anchors, std::vector<Copy>& copies) {
-  constexpr std::size_t kSeedsAhead = 16;
-  constexpr std::size_t kMostUncrowdedEntries = 16;
-  const SeedCoding coding(part.base_starts.back());
-  const auto& [starts, entries] = part.base_seeds;
-  const auto bucket_of = [&](std::size_t seed) {
-    return coding.bucket(seeds_[std::min(seed, seeds_.size() - 1)].hash);
-  };
-  // Every reference may well hold a seed, as with 16S. Far more than that is a repeat family.
-  const std::size_t max_entries = 256 + 4 * part.lengths.size();
-  crowded_seeds_.clear();
-  for (std::uint32_t seed = seed_starts_[2 * query + strand]; seed < seed_starts_[2 * query + strand + 1]; ++seed) {
-    __builtin_prefetch(&starts[bucket_of(seed + 2 * kSeedsAhead)]);
-    __builtin_prefetch(entries.data() + starts[bucket_of(seed + kSeedsAhead)]);
-    const std::size_t count = starts[bucket_of(seed) + 1] - starts[bucket_of(seed)];
-    if (count <= kMostUncrowdedEntries) {
-      look_up(part, seeds_[seed]);
-    } else if (count <= max_entries) {
-      crowded_seeds_.push_back(seed);
-    }
-  }
-  for (const Anchor& anchor : anchors) {
-    if (anchor.strand == strand) hits_.push_back({anchor.position, anchor.source, 0});
-  }
-  if (hits_.empty() && crowded_seeds_.empty()) return;
-  const Bases& bases = queries_[query][strand];
-  // A gene is aligned to thousands of its kin, and its pieces chain well enough.
-  aligner_.take(bases, part.holds_genomes());
-  extend_hits(part, bases.size(), strand, copies);
-  for (const std::uint32_t seed : crowded_seeds_) {
-    look_up(part, seeds_[seed]);
-    extend_hits(part, bases.size(), strand, copies);
-  }
-  for (const Covered& covered : covered_) last_covered_[covered.reference] = 0;
+  for (const Covered& covered : covered_) marks_[covered.reference] = 0;
   covered_.clear();
 }
 
-void BaseCopyFinder::find(const Part& part, std::size_t query, std::span<const Anchor> anchors,
-                          std::vector<Copy>& copies) {
-  for (const std::size_t strand : {0, 1}) find_on_strand(part, query, strand, anchors, copies);
+void BaseCopyFinder::find(const OpenShard& shard, std::size_t query, std::span<const Anchor> anchors,
+                          Shortlist& shortlist, std::vector<Copy>& copies) {
+  const auto for_first_places = [&](std::size_t later, auto visit) {
+    for (const QuerySeed& seed : seeds_of(query + later)) {
+      if (seed.count > 0 && seed.count <= kMostUncrowdedEntries) visit(places_[seed.first_place]);
+    }
+  };
+  for_first_places(2, [&](Place place) { shard.links.prefetch_span(place); });
+  for_first_places(1, [&](Place place) {
+    __builtin_prefetch(shard.bases + place.point() / 4);
+    shard.links.prefetch_links(place);
+  });
+
+  // Enough hits for some dozen seeds in each of a few hundred references.
+  constexpr std::size_t kHitsForAnyQuery = 2048;
+  constexpr std::size_t kHitsPerBase = 8;
+  const Strands& strands = queries_[query];
+  const bool takes_all = shortlist.length() == SIZE_MAX;
+  hits_.clear();
+  gather_hits(shard, query,
+              kHitsForAnyQuery + kHitsPerBase * strands[0].size() +
+                  (takes_all ? strands[0].size() * shard.index.references().size() / 4 : 0));
+  for (const Anchor& anchor : anchors) add_hit(shard, anchor);
+  keep_likeliest(shortlist);
+  for (const bool is_reversed : {false, true}) align_hits(shard, strands[is_reversed ? 1 : 0], is_reversed, copies);
 }
 
 }  // namespace ncdseq::engines::dna

@@ -5,35 +5,42 @@
 #include <vector>
 
 #include "engines/dna/aligner.hpp"
-#include "engines/dna/alphabet.hpp"
+#include "engines/dna/base_seeds.hpp"
 #include "engines/dna/copies.hpp"
-#include "engines/dna/part.hpp"
-#include "engines/dna/runs.hpp"
+#include "engines/dna/open_shard.hpp"
+#include "engines/dna/shortlist.hpp"
 
 namespace ncdseq::engines::dna {
-
-/// Fills the packed bases, base starts and base seeds of `part`.
-void index_bases(std::span<const Strands> references, int threads, PartDraft& part);
 
 /// Finds copies of bases: close relatives, RNA genes and non-coding DNA.
 class BaseCopyFinder {
  public:
-  /// Does all that needs no part. The queries must outlive their use.
-  void prepare(std::span<const Strands> queries);
-  /// Before any `find` in another part.
-  void load(const Part& part);
-  /// Appends the copies of one prepared query, from its seeds and the anchors, and prefetches for the next ones.
-  void find(const Part& part, std::size_t query, std::span<const Anchor> anchors, std::vector<Copy>& copies);
+  /// The queries must outlive their use.
+  void take(std::span<const Strands> queries);
+  /// Looks up the seeds of all of them in one pass over the shard's table.
+  void look_up(const OpenShard& shard);
+  /// Appends the copies of one query, from its seeds and the anchors, and prefetches for the next ones.
+  void find(const OpenShard& shard, std::size_t query, std::span<const Anchor> anchors, Shortlist& shortlist,
+            std::vector<Copy>& copies);
 
  private:
-  struct Seed {
-    std::uint64_t hash;
-    std::int32_t position;
+  struct QuerySeed {
+    std::uint32_t key;
+    std::uint16_t centre;
+    std::uint8_t check;
+    bool is_reversed;
+    std::uint32_t first_place = 0;  ///< In `places_`.
+    std::uint32_t count = 0;        ///< Of its places; or, if it is crowded, of its bucket's entries.
+  };
+  struct Probe {
+    std::uint32_t seed_key;
+    std::uint32_t seed : 24;
+    std::uint32_t check : 8;
+    [[nodiscard]] std::uint32_t key() const { return seed_key; }
   };
   struct Hit {
-    std::int32_t position;
-    std::uint32_t source;
-    std::int32_t seed_bases;  ///< 0 for an anchor.
+    Anchor anchor;
+    std::uint32_t reference;
   };
   /// What an alignment covers, so that its many seeds extend it once.
   struct Covered {
@@ -45,20 +52,30 @@ class BaseCopyFinder {
     std::uint32_t earlier;  ///< The place of the reference's previous one, plus one.
     std::uint32_t count;    ///< Of the reference's so far.
   };
-  void find_on_strand(const Part& part, std::size_t query, std::size_t strand, std::span<const Anchor> anchors,
-                      std::vector<Copy>& copies);
-  void look_up(const Part& part, const Seed& seed);
-  void extend_hits(const Part& part, std::size_t length, std::size_t strand, std::vector<Copy>& copies);
+
+  void draw_seeds(std::uint32_t seed_bases);
+  void look_up_in(const SeedSection& section, std::span<const Probe> probes);
+  [[nodiscard]] std::span<const QuerySeed> seeds_of(std::size_t query) const;
+  void add_hit(const OpenShard& shard, Anchor anchor);
+  void gather_hits(const OpenShard& shard, std::size_t query, std::size_t most_hits);
+  void keep_likeliest(Shortlist& shortlist);
+  void align_hits(const OpenShard& shard, const Bases& strand, bool is_reversed, std::vector<Copy>& copies);
 
   std::span<const Strands> queries_;
-  std::vector<Seed> seeds_;
-  std::vector<std::uint32_t> seed_starts_;  // Of each strand of each query, then the end.
-  std::vector<std::uint32_t> crowded_seeds_;
+  std::uint32_t seed_bases_ = 0;  // Of the seeds that are drawn.
+  std::vector<QuerySeed> seeds_;
+  std::vector<std::uint32_t> seed_starts_;  // Of each query, then the end.
+  std::vector<Probe> probes_;
+  std::vector<Probe> spare_probes_;
+  std::vector<Place> places_;
+
+  // Of one query.
+  std::vector<const QuerySeed*> crowded_seeds_;
   std::vector<Hit> hits_;
-  RunIndex references_;
+  std::vector<Shortlist::Entry> votes_;
   Aligner aligner_;
   std::vector<Covered> covered_;
-  std::vector<std::uint32_t> last_covered_;  // Of each reference: its place plus one. All 0 between strands.
+  std::vector<std::uint32_t> marks_;  // Of each reference: its place in `votes_` or `covered_` plus one, and else 0.
 };
 
 }  // namespace ncdseq::engines::dna

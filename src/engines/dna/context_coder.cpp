@@ -1,7 +1,4 @@
-#include <algorithm>
-
-#include "engines/dna/context_model.hpp"
-#include "ncdseq/engines/dna/dna_model.hpp"
+#include "engines/dna/context_coder.hpp"
 
 namespace ncdseq::engines::dna {
 
@@ -21,11 +18,6 @@ std::int32_t reference_free_cost(std::uint32_t gc_per_mille, std::int32_t coded_
   return kPlainBaseCost * coded_bases - static_cast<std::int32_t>(saving) + margin;
 }
 
-/// The cost of an even mixture of two models, roughly, at a read's temperature.
-std::int32_t mixture_cost(std::int32_t first, std::int32_t second) {
-  return std::min((first + second) / 2, std::min(first, second) + 2 * kUnitsPerBit);
-}
-
 void append_steps(const Bases& query, std::vector<FrameWords>& steps) {
   RollingWord<kWordBases> word;
   FrameWords step{};
@@ -42,47 +34,33 @@ void append_steps(const Bases& query, std::vector<FrameWords>& steps) {
 
 }  // namespace
 
-void ContextCoder::prepare(std::span<const Strands> queries) {
-  compositions_.clear();
+void ContextCoder::clear() {
   steps_.clear();
-  step_starts_.assign(1, 0);
-  for (const auto& [bases, reverse] : queries) {
-    compositions_.push_back({static_cast<std::int32_t>(known_bases(bases)), gc_per_mille(bases)});
-    append_steps(bases, steps_);
-    step_starts_.push_back(steps_.size());
-  }
-  steps_.resize(steps_.size() + kStepsAhead);
+  runs_.clear();
+  queries_.clear();
 }
 
-void ContextCoder::code(const Part& part, Range queries, std::span<std::int32_t> costs) {
-  // All the queries pass over one tile while it is in the cache. They go a few at a time, to be transposed there too.
-  std::array<TileCosts, 64> tile_costs;
-  for (const ContextTile& tile : part.context_tiles) {
-    for (std::size_t first = 0; first < queries.size(); first += tile_costs.size()) {
-      const std::size_t count = std::min<std::size_t>(tile_costs.size(), queries.size() - first);
-      cost_of_steps(tile, part.context_rows.data(), steps_.data(),
-                    std::span(step_starts_).subspan(queries.begin + first, count + 1), tile_costs.data());
-      for (std::size_t column = 0; column < tile.columns; ++column) {
-        std::int32_t* const row = &costs[tile.references[column] * queries.size() + first];
-        const std::size_t slot = slot_of(column);
-        const bool acquired = tile.acquired != 0;
-        for (std::size_t i = 0; i < count; ++i)
-          row[i] = acquired ? mixture_cost(row[i], tile_costs[i][slot]) : tile_costs[i][slot];
-      }
-    }
-  }
+void ContextCoder::add(std::size_t query, std::string_view stretch) {
+  encode_bases(stretch, bases_);
+  const auto first_step = static_cast<std::uint32_t>(steps_.size());
+  append_steps(bases_, steps_);
+  const auto coded_bases = static_cast<std::int32_t>(3 * (steps_.size() - first_step));
+  runs_.push_back({first_step, static_cast<std::uint32_t>(steps_.size()),
+                   reference_free_cost(gc_per_mille(bases_), coded_bases, kind_ == ReferenceKind::kGenomes),
+                   kPlainBaseCost * (static_cast<std::int32_t>(known_bases(bases_)) - coded_bases), nullptr});
+  queries_.push_back(query);
+}
 
-  uncoded_costs_.clear();
-  ceilings_.clear();
-  for (std::size_t query = queries.begin; query < queries.end; ++query) {
-    const auto coded_bases = static_cast<std::int32_t>(3 * (step_starts_[query + 1] - step_starts_[query]));
-    uncoded_costs_.push_back(kPlainBaseCost * (compositions_[query].known_bases - coded_bases));
-    ceilings_.push_back(reference_free_cost(compositions_[query].gc_per_mille, coded_bases, part.holds_genomes()));
+void ContextCoder::code(const ContextModels& models, float* costs, std::size_t stride) {
+  for (std::size_t run = 0; run < runs_.size(); ++run) runs_[run].costs = costs + queries_[run] * stride;
+  steps_.resize(steps_.size() + kStepsAhead);
+  // All the queries pass over one tile while it is in the cache.
+  for (std::span<const ContextTile> rest = models.tiles; !rest.empty();) {
+    const std::size_t count = rest.size() > 1 && rest[1].acquired != 0 ? 2 : 1;
+    add_context_costs(rest.first(count), models.rows, steps_.data(), runs_);
+    rest = rest.subspan(count);
   }
-  for (std::size_t reference = 0; reference < part.lengths.size(); ++reference) {
-    std::int32_t* const row = &costs[reference * queries.size()];
-    for (std::size_t i = 0; i < ceilings_.size(); ++i) row[i] = uncoded_costs_[i] + std::min(row[i], ceilings_[i]);
-  }
+  steps_.resize(steps_.size() - kStepsAhead);
 }
 
 }  // namespace ncdseq::engines::dna

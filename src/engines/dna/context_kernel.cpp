@@ -1,7 +1,7 @@
-// The cheapest path of a query through seven states (six reading frames and non-coding), for many references at once.
+// The cheapest path of a query through seven states (six reading frames and non-coding), under many models at once.
 //
 // - A step codes a whole triplet, so a state needs one look-up for three bases.
-// - A row holds one word's cost for 64 references in a cache line, so a look-up is one load for all of them.
+// - A row holds one word's cost for 64 models in a cache line, so a look-up is one load for all of them.
 // - Rows are added as 16-bit pairs of columns, and their high bytes apart; the low bytes' sums follow from the two.
 // - The path may change state only between blocks of steps. Inside a block the work is nothing but additions, and
 //   subtracting the best state's cost after each keeps the others within 16 bits.
@@ -13,7 +13,7 @@
 
 #include <algorithm>
 
-#include "engines/dna/context_model.hpp"
+#include "engines/dna/context_coder.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace ncdseq::engines::dna::HWY_NAMESPACE {
@@ -21,6 +21,10 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr std::size_t kStates = 7;
 constexpr std::size_t kPairs = kRowBytes / 2;
+
+/// A column's cost stands at `slot_of(column)`: the low bytes of a row's 16-bit pairs come first, then the high ones.
+using TileCosts = std::array<std::int32_t, kRowBytes>;
+constexpr std::size_t slot_of(std::size_t column) { return column / 2 + column % 2 * kPairs; }
 
 /// For each state, a cost in each column's slot.
 using StateCosts = std::array<std::array<std::uint16_t, kRowBytes>, kStates>;
@@ -65,23 +69,55 @@ HWY_INLINE void end_block(const StateCosts& entry, std::size_t slot, StateCosts&
   for (std::size_t lane = 0; lane < hn::Lanes(d); ++lane) totals[slot + lane] += block_costs[lane];
 }
 
-void cost_of_steps_kernel(const ContextTile& tile, const Row* rows, const FrameWords* steps,
-                          std::span<const std::uint32_t> starts, TileCosts* costs) {
-  alignas(kRowBytes) StateCosts entry;
+HWY_INLINE StateCosts entry_costs(const ContextTile& tile) {
+  StateCosts entry;
   for (std::size_t state = 0; state < kStates; ++state) {
-    const auto& own = state + 1 < kStates ? tile.coding_entry_cost : tile.noncoding_entry_cost;
+    const Row& own = state + 1 < kStates ? tile.coding_entry_cost : tile.noncoding_entry_cost;
     for (std::size_t column = 0; column < kRowBytes; ++column) entry[state][slot_of(column)] = own[column];
   }
-  for (std::size_t query = 0; query + 1 < starts.size(); ++query) {
-    costs[query].fill(0);
-    for (std::size_t pair = 0; 2 * pair < tile.columns; pair += hn::Lanes(d)) {
-      alignas(kRowBytes) StateCosts states;
-      for (std::size_t first = starts[query]; first < starts[query + 1]; first += kBlockSteps) {
-        const std::span block(steps + first, std::min(kBlockSteps, starts[query + 1] - first));
-        add_block(tile, rows, block, pair, first == starts[query] ? entry : states, states);
-        end_block(entry, pair, states, costs[query].data());
-        end_block(entry, kPairs + pair, states, costs[query].data());
-      }
+  return entry;
+}
+
+HWY_INLINE void cost_of_steps(const ContextTile& tile, const Row* rows, const StateCosts& entry,
+                              std::span<const FrameWords> steps, TileCosts& costs) {
+  costs.fill(0);
+  for (std::size_t pair = 0; 2 * pair < tile.columns; pair += hn::Lanes(d)) {
+    alignas(kRowBytes) StateCosts states;
+    for (std::size_t first = 0; first < steps.size(); first += kBlockSteps) {
+      add_block(tile, rows, steps.subspan(first, std::min(kBlockSteps, steps.size() - first)), pair,
+                first == 0 ? entry : states, states);
+      end_block(entry, pair, states, costs.data());
+      end_block(entry, kPairs + pair, states, costs.data());
+    }
+  }
+}
+
+/// The cost of an even mixture of two models, roughly, at a read's temperature.
+HWY_INLINE std::int32_t mixture_cost(std::int32_t first, std::int32_t second) {
+  return std::min((first + second) >> 1, std::min(first, second) + 2 * kUnitsPerBit);
+}
+
+void add_context_costs_kernel(std::span<const ContextTile> tiles, const Row* rows, const FrameWords* steps,
+                              std::span<const StepRun> runs) {
+  alignas(kRowBytes) const std::array entries{entry_costs(tiles.front()), entry_costs(tiles.back())};
+  TileCosts is_model;
+  for (std::size_t column = 0; column < kRowBytes; ++column)
+    is_model[slot_of(column)] = column < tiles[0].columns ? -1 : 0;
+  for (const StepRun& run : runs) {
+    float* const sums = run.costs + tiles[0].first_model;
+    for (std::size_t column = 0; column < kRowBytes; column += kRowBytes / sizeof(float))
+      __builtin_prefetch(sums + column);
+    alignas(kRowBytes) std::array<TileCosts, 2> costs;
+    for (std::size_t i = 0; i < tiles.size(); ++i)
+      cost_of_steps(tiles[i], rows, entries[i], {steps + run.first_step, steps + run.end_step}, costs[i]);
+    const TileCosts& second = costs[tiles.size() - 1];
+    TileCosts mixed;
+    for (std::size_t slot = 0; slot < kRowBytes; ++slot)
+      mixed[slot] =
+          (run.uncoded_cost + std::min(mixture_cost(costs[0][slot], second[slot]), run.ceiling)) & is_model[slot];
+    for (std::size_t pair = 0; pair < kPairs; ++pair) {
+      sums[2 * pair] += static_cast<float>(mixed[pair]);
+      sums[2 * pair + 1] += static_cast<float>(mixed[kPairs + pair]);
     }
   }
 }
@@ -92,11 +128,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace ncdseq::engines::dna {
 
-HWY_EXPORT(cost_of_steps_kernel);
+HWY_EXPORT(add_context_costs_kernel);
 
-void cost_of_steps(const ContextTile& tile, const Row* rows, const FrameWords* steps,
-                   std::span<const std::uint32_t> starts, TileCosts* costs) {
-  HWY_DYNAMIC_DISPATCH(cost_of_steps_kernel)(tile, rows, steps, starts, costs);
+void add_context_costs(std::span<const ContextTile> tiles, const Row* rows, const FrameWords* steps,
+                       std::span<const StepRun> runs) {
+  HWY_DYNAMIC_DISPATCH(add_context_costs_kernel)(tiles, rows, steps, runs);
 }
 
 }  // namespace ncdseq::engines::dna

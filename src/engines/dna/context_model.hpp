@@ -2,16 +2,15 @@
 
 // The context model: what a reference's composition says about each triplet, given the bases before it.
 
-#include <bit>
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include "engines/dna/alphabet.hpp"
+#include "engines/dna/code_lengths.hpp"
 #include "engines/dna/open_frames.hpp"
-#include "engines/dna/part.hpp"
 #include "engines/dna/word_probabilities.hpp"
-#include "ncdseq/support/range.hpp"
+#include "ncdseq/support/bytes.hpp"
 
 namespace ncdseq::engines::dna {
 
@@ -21,11 +20,27 @@ inline constexpr int kWordBases = 7;
 /// GC content varies along a genome far more than chance would have it, so this share of its evidence is taken out.
 constexpr double kGcDiscount = 0.45;
 
-/// Fills the context tiles and context rows of `part`.
-void train_context_models(std::span<const Strands> references, std::span<const std::vector<OpenFrame>> genes,
-                          int threads, PartDraft& part);
+struct ContextColumn {
+  std::vector<std::uint8_t> costs;  ///< Of each word in a gene, then of each outside genes.
+  std::uint8_t coding_entry_cost = 0;
+  std::uint8_t noncoding_entry_cost = 0;
+  NCDSEQ_FIELDS(costs, coding_entry_cost, noncoding_entry_cost)
+};
 
-/// All that a context model is made from.
+struct ContextModel {
+  ContextColumn usual;
+  ContextColumn acquired{};  ///< Only a large reference has one.
+  NCDSEQ_FIELDS(usual, acquired)
+};
+
+/// The words of a reference's usual column, and of its acquired one.
+std::array<std::uint32_t, 2> context_words(std::uint64_t reference_length);
+
+/// `strands` may be a sample of the reference.
+ContextModel train_context_model(const Strands& strands, std::span<const OpenFrame> genes,
+                                 std::uint64_t reference_length, ReferenceKind kind);
+
+/// All that a column is made from.
 struct WordCounts {
   WordTable coding;
   WordTable noncoding;
@@ -34,47 +49,33 @@ struct WordCounts {
   double noncoding_share;
 };
 
-/// The same from counts, whose tables have one size.
-void write_context_models(std::span<const WordCounts> models, PartDraft& part);
+ContextColumn column_of(const WordCounts& counts, ReferenceKind kind);
 
-/// The words that cover three more bases of a query: one in each of the six reading frames.
-using FrameWords = std::array<std::uint16_t, 6>;
+/// A cache line.
+inline constexpr std::size_t kRowBytes = 64;
+using Row = std::array<std::uint8_t, kRowBytes>;
 
-/// A query may change state once in this many steps, for the new state's entry cost and this much more.
-inline constexpr std::size_t kBlockSteps = 14;
-inline constexpr std::int16_t kSwitchCost = 3 * kUnitsPerBit;
+/// The columns of up to kRowBytes consecutive models of one size.
+struct ContextTile {
+  std::uint32_t first_row;
+  std::uint32_t words;
+  std::uint32_t first_model;
+  std::uint32_t columns;
+  std::uint32_t acquired;  ///< 1 for the second columns of the models in the tile before.
+  Row coding_entry_cost;
+  Row noncoding_entry_cost;
+};
 
-/// A cost for each column of a tile, at `slot_of(column)`: the low bytes of a row's 16-bit pairs, then the high ones.
-using TileCosts = std::array<std::int32_t, kRowBytes>;
-constexpr std::size_t slot_of(std::size_t column) {
-  const bool is_low = (column % 2 == 0) == (std::endian::native == std::endian::little);
-  return column / 2 + (is_low ? 0 : kRowBytes / 2);
-}
+/// Models side by side, in place.
+struct ContextModels {
+  explicit ContextModels(std::string_view packed);
+  static Bytes pack(std::span<const ContextModel> models);
+  static std::uint64_t packed_bytes(std::span<const std::uint64_t> reference_lengths);
 
-inline constexpr std::size_t kStepsAhead = 28;
+  [[nodiscard]] std::size_t size() const { return tiles.back().first_model + tiles.back().columns; }
 
-/// Sets `costs[query]` to the cost of the steps from `starts[query]` up to `starts[query + 1]`. It reads up to
-/// kStepsAhead beyond them, to prefetch their rows.
-void cost_of_steps(const ContextTile& tile, const Row* rows, const FrameWords* steps,
-                   std::span<const std::uint32_t> starts, TileCosts* costs);
-
-class ContextCoder {
- public:
-  /// Does all that needs no part.
-  void prepare(std::span<const Strands> queries);
-  /// The code length of some prepared queries under each reference's context model, reference by reference.
-  void code(const Part& part, Range queries, std::span<std::int32_t> costs);
-
- private:
-  struct Composition {
-    std::int32_t known_bases;
-    std::uint32_t gc_per_mille;
-  };
-  std::vector<Composition> compositions_;
-  std::vector<FrameWords> steps_;
-  std::vector<std::uint32_t> step_starts_;  // Of each query, then the end.
-  std::vector<std::int32_t> uncoded_costs_;
-  std::vector<std::int32_t> ceilings_;
+  const Row* rows;
+  std::span<const ContextTile> tiles;
 };
 
 }  // namespace ncdseq::engines::dna

@@ -1,14 +1,10 @@
-// Each reference gets a column of word costs: one table from its genes and one from the rest. A genome gets a second
+// A model is a column of word costs: one table from its genes and one from the rest. A genome gets a second
 // column that favours its AT-richest genes, which are mostly acquired and would otherwise pass for a virus's.
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <numeric>
 
 #include "engines/dna/context_model.hpp"
-#include "engines/dna/word_probabilities.hpp"
-#include "ncdseq/engines/dna/dna_model.hpp"
 
 namespace ncdseq::engines::dna {
 namespace {
@@ -29,13 +25,6 @@ constexpr double kLengthWithoutAllowance = 1e6;
 constexpr double kNoncodingRarityWeight = 0.036;
 
 constexpr double kFrameChoiceBits = 4;
-
-/// A table no larger than the reference can fill.
-std::uint32_t words_for(std::size_t length) {
-  std::uint32_t words = kCodons;
-  while (words < kMaxWords && 4 * words <= length) words *= 4;
-  return words;
-}
 
 std::span<const std::uint8_t> bases_of(const Strands& strands, const OpenFrame& gene) {
   return std::span(strands[gene.strand]).subspan(gene.start, 3 * gene.codons);
@@ -101,80 +90,50 @@ std::array<double, kCodons> triplet_adjustments(const WordCounts& counts, double
   return bits;
 }
 
-WordCounts count_words(const Strands& strands, std::span<const OpenFrame> all_genes, const ContextTile& tile) {
-  const std::size_t length = strands[0].size();
-  const std::vector<OpenFrame> genes = trusted_genes(strands, all_genes);
+WordCounts count_words(const Strands& strands, std::span<const OpenFrame> genes, std::uint64_t length, bool acquired) {
   Bases outside_genes = strands[0];
   double codons = 0;
   for (const OpenFrame& gene : genes) {
-    std::fill_n(&outside_genes[gene.forward_start(length)], 3 * gene.codons, kUnknownBase);
+    std::fill_n(&outside_genes[gene.forward_start(outside_genes.size())], 3 * gene.codons, kUnknownBase);
     codons += gene.codons;
   }
-  const double acquired_codons = is_large(length) ? kAcquiredShare * codons : 0;
-  return {count_coding_words(strands, genes, tile.words, acquired_codons, tile.acquired != 0),
-          count_noncoding_words(outside_genes, tile.words), length, gc_per_mille(strands[0]),
+  const std::uint32_t words = context_words(length)[acquired ? 1 : 0];
+  return {count_coding_words(strands, genes, words, is_large(length) ? kAcquiredShare * codons : 0, acquired),
+          count_noncoding_words(outside_genes, words), length, gc_per_mille(strands[0]),
           // Neither state is ever ruled out.
           0.02 + 0.96 * (known_bases(outside_genes) + 1.0) / (known_bases(strands[0]) + 1.0)};
 }
 
-void write_column(const WordCounts& counts, std::size_t column, ContextTile& tile, PartDraft& part) {
-  tile.coding_entry_cost[column] = to_units(kFrameChoiceBits - 2 * std::log2(1 - counts.noncoding_share));
-  tile.noncoding_entry_cost[column] = to_units(-std::log2(counts.noncoding_share));
-  const std::array adjustments = triplet_adjustments(counts, part.holds_genomes() ? kGcDiscount : 0);
-  Row* rows = &part.context_rows[tile.first_row];
+}  // namespace
+
+// A table is no larger than the reference can fill.
+std::array<std::uint32_t, 2> context_words(std::uint64_t reference_length) {
+  std::uint32_t words = kCodons;
+  while (words < kMaxWords && 4 * words <= reference_length) words *= 4;
+  return {words, is_large(reference_length) ? kMaxWords / 4 : 0};
+}
+
+ContextColumn column_of(const WordCounts& counts, ReferenceKind kind) {
+  ContextColumn column{{},
+                       to_units(kFrameChoiceBits - 2 * std::log2(1 - counts.noncoding_share)),
+                       to_units(-std::log2(counts.noncoding_share))};
+  const std::array adjustments = triplet_adjustments(counts, kind == ReferenceKind::kGenomes ? kGcDiscount : 0);
   const auto write = [&](const WordTable& probabilities, double extra_bits) {
-    for (std::size_t word = 0; word < probabilities.size(); ++word) {
-      (*rows++)[column] = to_units(adjustments[word % kCodons] + extra_bits - std::log2(probabilities[word]));
-    }
+    for (std::size_t word = 0; word < probabilities.size(); ++word)
+      column.costs.push_back(to_units(adjustments[word % kCodons] + extra_bits - std::log2(probabilities[word])));
   };
   write(coding_probabilities(counts.coding), 0);
   write(noncoding_probabilities(counts.noncoding), -kNoncodingRarityWeight * std::log2(counts.noncoding_share));
+  return column;
 }
 
-void add_tiles(std::span<const std::uint32_t> references, std::uint32_t words, bool acquired, PartDraft& part) {
-  for (std::size_t first = 0; first < references.size(); first += kRowBytes) {
-    ContextTile& tile = part.context_tiles.emplace_back();
-    tile.first_row = part.context_rows.size();
-    tile.words = words;
-    tile.columns = std::min(kRowBytes, references.size() - first);
-    tile.acquired = acquired ? 1 : 0;
-    std::copy_n(&references[first], tile.columns, tile.references.begin());
-    part.context_rows.resize(part.context_rows.size() + 2 * words);
-  }
-}
-
-void assign_columns(PartDraft& part) {
-  std::map<std::uint32_t, std::vector<std::uint32_t>> by_words;
-  std::vector<std::uint32_t> large;
-  for (std::uint32_t reference = 0; reference < part.lengths.size(); ++reference) {
-    by_words[words_for(part.lengths[reference])].push_back(reference);
-    if (is_large(part.lengths[reference])) large.push_back(reference);
-  }
-  for (const auto& [words, references] : by_words) add_tiles(references, words, false, part);
-  add_tiles(large, kMaxWords / 4, true, part);
-}
-
-}  // namespace
-
-void train_context_models(std::span<const Strands> references, std::span<const std::vector<OpenFrame>> genes,
-                          int threads, PartDraft& part) {
-  assign_columns(part);
-  // A tile to a thread: its columns share cache lines.
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
-  for (ContextTile& tile : part.context_tiles) {
-    for (std::size_t column = 0; column < tile.columns; ++column) {
-      const std::uint32_t reference = tile.references[column];
-      write_column(count_words(references[reference], genes[reference], tile), column, tile, part);
-    }
-  }
-}
-
-void write_context_models(std::span<const WordCounts> models, PartDraft& part) {
-  std::vector<std::uint32_t> references(models.size());
-  std::iota(references.begin(), references.end(), 0);
-  add_tiles(references, models[0].coding.size(), false, part);
-  for (std::size_t i = 0; i < models.size(); ++i)
-    write_column(models[i], i % kRowBytes, part.context_tiles[i / kRowBytes], part);
+ContextModel train_context_model(const Strands& strands, std::span<const OpenFrame> genes,
+                                 std::uint64_t reference_length, ReferenceKind kind) {
+  const std::vector<OpenFrame> trusted = trusted_genes(strands, genes);
+  ContextModel model{column_of(count_words(strands, trusted, reference_length, false), kind)};
+  if (is_large(reference_length))
+    model.acquired = column_of(count_words(strands, trusted, reference_length, true), kind);
+  return model;
 }
 
 }  // namespace ncdseq::engines::dna

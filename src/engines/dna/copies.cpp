@@ -1,10 +1,10 @@
 #include "engines/dna/copies.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <tuple>
 #include <utility>
-
-#include "ncdseq/engines/dna/dna_model.hpp"
 
 namespace ncdseq::engines::dna {
 namespace {
@@ -34,9 +34,9 @@ std::int32_t start_cost_of(const Copy& copy, std::int32_t address_cost) {
 }
 
 /// That there is a copy says more than how close it is, so its first bits count twice as much as the rest.
-std::int32_t weigh_saving(const Part& part, std::int32_t saving, std::size_t query_length) {
+std::int32_t weigh_saving(const Index& index, std::int32_t saving, std::size_t query_length) {
   constexpr std::int32_t kFirstBits = 64 * kUnitsPerBit;
-  if (part.holds_genomes()) return (saving + std::min(saving, kFirstBits)) / 2;
+  if (index.holds_genomes()) return (saving + std::min(saving, kFirstBits)) / 2;
   // The bonus fades as the copy nears perfection, so that the closest references stay apart.
   const auto plain_cost = static_cast<std::int32_t>(kPlainBaseCost * query_length);
   return saving + std::min(saving, kFirstBits) * (plain_cost - saving) / plain_cost;
@@ -85,8 +85,8 @@ Chainer::Link Chainer::best_series(std::span<const Copy> copies, std::int32_t ad
   return best_before_.back();
 }
 
-std::span<const Chain> Chainer::chain(const Part& part, std::span<const Copy> copies, std::size_t known_bases) {
-  last_copies_.resize(part.lengths.size());
+std::span<const Chain> Chainer::chain(const Index& index, std::span<const Copy> copies, std::size_t known_bases) {
+  last_copies_.resize(index.references().size());
   earlier_copies_.resize(copies.size());
   for (std::size_t i = 0; i < copies.size(); ++i)
     earlier_copies_[i] = std::exchange(last_copies_[copies[i].reference], i + 1);
@@ -94,7 +94,8 @@ std::span<const Chain> Chainer::chain(const Part& part, std::span<const Copy> co
   chains_.clear();
   for (const Copy& copy : copies) {
     const std::uint32_t reference = copy.reference;
-    const std::int32_t address_cost = log_cost(part.lengths[reference]) + log_cost(known_bases) / 2 - kAddressRebate;
+    const std::int32_t length_cost = log_cost(index.references()[reference].length);
+    const std::int32_t address_cost = length_cost + log_cost(known_bases) / 2 - kAddressRebate;
     // A series starts with a copy that pays for its own address, and most do not.
     const std::int32_t gain = copy.saving - start_cost_of(copy, address_cost);
     if (gain <= 0 || last_copies_[reference] == 0) continue;
@@ -115,10 +116,9 @@ std::span<const Chain> Chainer::chain(const Part& part, std::span<const Copy> co
     // A near copy is no chance, so it is worth the same in a reference of any length.
     const auto bases = static_cast<std::int32_t>(known_bases);
     const std::int32_t explained = std::min(explained_bases(best.differences), bases);
-    const std::int32_t usual_length_cost = log_cost(part.holds_genomes() ? kUsualGenomeBases : kUsualGeneBases);
-    const std::int32_t saving =
-        best.saving + (log_cost(part.lengths[reference]) - usual_length_cost) * explained / bases;
-    chains_.push_back({reference, weigh_saving(part, std::clamp(saving, 0, kPlainBaseCost * bases), known_bases),
+    const std::int32_t usual_length_cost = log_cost(index.holds_genomes() ? kUsualGenomeBases : kUsualGeneBases);
+    const std::int32_t saving = best.saving + (length_cost - usual_length_cost) * explained / bases;
+    chains_.push_back({reference, weigh_saving(index, std::clamp(saving, 0, kPlainBaseCost * bases), known_bases),
                        best.reversed_lead > 0, explained, best.differences});
   }
   for (const Copy& copy : copies) last_copies_[copy.reference] = 0;

@@ -2,15 +2,12 @@
 
 // Copies: stretches of a query that resemble a stretch of a reference.
 
-#include <algorithm>
-#include <bit>
-#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "engines/dna/alphabet.hpp"
-#include "engines/dna/part.hpp"
+#include "engines/dna/differences.hpp"
+#include "engines/dna/index/index.hpp"
 
 namespace ncdseq::engines::dna {
 
@@ -26,11 +23,10 @@ struct Copy {
   Differences differences;  ///< Only of a copy of bases.
 };
 
-/// A place where a strand of a query lines up with a part's bases.
+/// A point of a query's forward strand, and the place that it lines up with.
 struct Anchor {
-  std::uint32_t strand;
   std::int32_t position;
-  std::uint32_t source;
+  Place place;
 };
 
 /// What a reference's copies save together.
@@ -46,7 +42,7 @@ struct Chain {
 class Chainer {
  public:
   /// The chains that save anything. They last until the next call.
-  std::span<const Chain> chain(const Part& part, std::span<const Copy> copies, std::size_t known_bases);
+  std::span<const Chain> chain(const Index& index, std::span<const Copy> copies, std::size_t known_bases);
 
  private:
   struct Link {
@@ -64,53 +60,5 @@ class Chainer {
   std::vector<Link> best_before_;
   std::vector<Chain> chains_;
 };
-
-/// How far each diagonal has been extended, so that the many seeds of one copy extend it once. It may forget, which
-/// costs time and finds the copy twice. What it forgets depends only on the calls since `reset`.
-class ExtendedDiagonals {
- public:
-  void reset(std::size_t references) {
-    slots_.resize(std::bit_ceil(4 * references + 1024));
-    ++round_;
-  }
-
-  /// The query position up to which `diagonal` is done, to read and to raise.
-  std::int32_t& reach(std::uint32_t diagonal) {
-    Slot& slot = slots_[((diagonal * kHashMultiplier) >> 32) & (slots_.size() - 1)];
-    if (slot.round != round_ || slot.diagonal != diagonal) slot = {round_, diagonal, 0};
-    return slot.reach;
-  }
-
- private:
-  struct Slot {
-    std::uint64_t round;
-    std::uint32_t diagonal;
-    std::int32_t reach;
-  };
-  std::vector<Slot> slots_;
-  std::uint64_t round_ = 0;
-};
-
-struct Extension {
-  std::int32_t length = 0;
-  std::int32_t score = 0;
-};
-
-/// A run of steps is one number, its score less a small part for each step, so that the best is a plain maximum.
-inline constexpr std::int32_t kStepsPerScore = 2 * kMaxPieceBases;
-constexpr std::int32_t step_of(int score) { return score * kStepsPerScore - 1; }
-
-/// The best-scoring run of `step_at(0)`, `step_at(1)` and so on, until the score has fallen `max_drop` below it.
-template <class StepAt>
-Extension extend(std::int32_t max_drop, StepAt step_at) {
-  std::int32_t best = 0;
-  std::int32_t run = 0;
-  for (std::ptrdiff_t step = 0; run > best - max_drop * kStepsPerScore; ++step) {
-    run += step_at(step);
-    best = std::max(best, run);
-  }
-  const std::int32_t length = -best & (kStepsPerScore - 1);
-  return {length, (best + length) / kStepsPerScore};
-}
 
 }  // namespace ncdseq::engines::dna

@@ -1,58 +1,62 @@
 // The `dna` compressor: a query, with both of its mates, is coded under a model of each whole genome or gene.
 
+#include "engines/dna/dna_engine.hpp"
+
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 
 #include "engines/dna/dna_scorer.hpp"
+#include "engines/dna/index/parts.hpp"
 #include "engines/dna/masks.hpp"
-#include "engines/dna/part.hpp"
 #include "engines/dna/probe_variation.hpp"
-#include "engines/indexers.hpp"
+#include "ncdseq/calls/rule_caller.hpp"
+#include "ncdseq/support/text.hpp"
 
-namespace ncdseq::engines {
+namespace ncdseq::engines::dna {
 namespace {
 
 using calls::QueryClass;
 using runtime::Workload;
 
-// As docs/dna-compressor.md and docs/performance.md measure them.
-constexpr std::uint64_t kModelBytesPerBase = 4;
-constexpr std::uint64_t kTrainingBytesPerBase = 9;
+// As docs/performance.md measures them.
 constexpr std::uint64_t kThreadBytes = 16 << 20;
+constexpr std::uint64_t kBytesPerWindowBase = 72;
 constexpr double kSecondsPerCost = 1e-9;
-/// A query's base costs 1 for so many of the references' bases, and a little for each reference.
-constexpr double kBasesPerCost = 1.1e6;
-constexpr double kCostPerReference = 0.4;
-/// Reading a part, which a tile does however few its queries, takes as long as scoring so many bases.
-constexpr double kTileOverheadBases = 60'000;
+/// Of a base in each round of one shard.
+constexpr double kNearCost = 20;
+constexpr double kDistantCost = 200;
 
+/// A way to work: see `SearchOptions`.
+struct Thrift {
+  std::size_t window_bases;
+  bool streams;
+};
+/// A smaller window of resident shards is a little slower. One of streamed shards is slower in proportion.
+constexpr std::array<Thrift, 8> kThrifts{{{1'100'000, false},
+                                          {100'000, false},
+                                          {96'000'000, true},
+                                          {24'000'000, true},
+                                          {6'000'000, true},
+                                          {1'500'000, true},
+                                          {400'000, true},
+                                          {100'000, true}}};
 constexpr std::uint64_t kMostStripBases = 1 << 20;
+
 /// Each class's usual length, and the length that it ends at.
 constexpr std::array<std::array<std::uint32_t, 2>, 5> kClasses{
     {{50, 80}, {126, 200}, {350, 600}, {1400, 2500}, {4500, UINT32_MAX}}};
 
-std::vector<Range> parts_of(const database::PackedReferences& references) {
-  std::vector<Range> parts;
-  for (const std::size_t end : engines::dna::part_ends(database::whole_lengths(references.segments())))
-    parts.push_back({parts.empty() ? 0 : parts.back().end, end});
-  return parts;
-}
-
-std::uint64_t most_bases(const database::PackedReferences& references, const std::vector<Range>& parts) {
-  std::uint64_t most = 0;
-  for (const Range part : parts) most = std::max(most, references.bases_in(part));
-  return most;
-}
-
 class DnaEngine final : public Engine {
  public:
   DnaEngine(std::shared_ptr<store::Database> opened, const EngineOptions& options)
-      : Engine(std::move(opened), options),
-        references_(database().layout),
-        parts_(parts_of(references_)),
-        kind_(dna::reference_kind(database::whole_lengths(references_.segments()))) {}
+      : Engine(std::move(opened), options), packed_(database().layout), references_(catalogue()) {
+    auto stored = database().complete ? Outline::in_part(packed_.model_part(kOutlinePart)) : std::nullopt;
+    is_stored_ = stored.has_value();
+    outline_ = stored ? std::move(*stored) : blueprint_of(database(), references_).outline;
+  }
 
-  calls::MateLengths distil(std::vector<std::string>& mates) const override { return dna::distil_query(mates); }
+  calls::MateLengths distil(std::vector<std::string>& mates) const override { return distil_query(mates); }
 
   void cut(std::span<const std::uint32_t> mates, std::vector<calls::Piece>& pieces) const override {
     const std::uint32_t first = mates[0];
@@ -62,52 +66,84 @@ class DnaEngine final : public Engine {
   }
 
   [[nodiscard]] std::unique_ptr<Scorer> make_scorer(std::size_t thrift) const override {
-    return std::make_unique<DnaScorer>(references_, kind_, options().both_strands, thrift);
+    const auto [window_bases, streams] = kThrifts.at(thrift);
+    return std::make_unique<DnaScorer>(index(), SearchOptions{options().both_strands, window_bases, streams});
   }
 
-  [[nodiscard]] double cost(Workload load, Range references) const override {
-    return (static_cast<double>(load.letters + load.rows) + kTileOverheadBases) *
-           (kCostPerReference * static_cast<double>(references.size()) +
-            static_cast<double>(references_.bases_in(references)) / kBasesPerCost);
+  [[nodiscard]] std::unique_ptr<calls::Caller> make_caller(const calls::Policy& policy) const override {
+    return std::make_unique<calls::RuleCaller>(catalogue(), policy, outline_.clades);
   }
 
-  // A part's index streams through the cache once for a whole strip.
+  [[nodiscard]] std::uint64_t shards() const override { return outline_.shards.size(); }
+  [[nodiscard]] Range columns() const override { return {0, 2 * shards()}; }
+
+  [[nodiscard]] double cost(Workload load, Range columns) const override {
+    const auto near = static_cast<double>(std::min(columns.end, shards()) - std::min(columns.begin, shards()));
+    return static_cast<double>(load.letters + load.rows) *
+           (kNearCost * near + kDistantCost * (static_cast<double>(columns.size()) - near));
+  }
+
   [[nodiscard]] std::size_t strip_height(std::span<const std::uint32_t> lengths, double tile_cost) const override {
     Workload load;
     do {
       load += {1, lengths[load.rows]};
-    } while (load.rows < lengths.size() && load.letters < kMostStripBases &&
-             (load.letters < kTileOverheadBases || cost(load, parts_[0]) < tile_cost));
+    } while (load.rows < lengths.size() && load.letters < kMostStripBases && cost(load, {0, 2}) < tile_cost);
     return load.rows;
   }
 
-  // Whole parts, as many as fit: what needs no part is done once for a tile.
-  [[nodiscard]] std::uint64_t tile_end(Workload load, Range references, double tile_cost) const override {
-    auto part = std::ranges::upper_bound(parts_, references.begin, {}, &Range::end);
-    while (part->end < references.end && cost(load, {references.begin, std::next(part)->end}) <= tile_cost) ++part;
-    return std::min(part->end, references.end);
+  // Both rounds, as far as they fit: the second then passes over what the first explains.
+  [[nodiscard]] std::uint64_t tile_end(Workload load, Range columns, double tile_cost) const override {
+    if (columns.begin == 0 && cost(load, columns) <= 8 * tile_cost) return columns.end;
+    std::uint64_t end = columns.begin + 1;
+    while (end < columns.end && cost(load, {columns.begin, end + 1}) <= tile_cost) ++end;
+    return end;
   }
 
   [[nodiscard]] std::uint64_t least_chunk_rows() const override { return 1024; }
 
-  [[nodiscard]] std::vector<MemoryNeeds> memory_needs() const override {
-    const double largest_share =
-        static_cast<double>(most_bases(references_, parts_)) / static_cast<double>(references_.bases_in(columns()));
+  [[nodiscard]] std::vector<MemoryNeeds> memory_needs(std::size_t nodes) const override {
+    std::vector<std::uint64_t> node_bytes(nodes, context_bytes());
+    std::uint64_t most_shard_bases = 0;
+    for (std::size_t shard = 0; shard < shards(); ++shard) {
+      node_bytes[shard % nodes] += shard_bytes(outline_.shards[shard]);
+      most_shard_bases = std::max(most_shard_bases, outline_.shards[shard].bases());
+    }
+    // A stream leaves a shard's bases and links in place, and each thread holds one section of a table.
+    const std::uint64_t streamed_bytes = context_bytes() + most_shard_bases * 3 / 10;
+    const std::uint64_t section_bytes =
+        std::max<std::uint64_t>(std::min<std::uint64_t>(most_shard_bases, 32 << 20), most_shard_bases / 200);
+    const std::uint64_t bases = catalogue().base_count();
+    const std::uint64_t migration_bytes = is_stored_ || !database().complete ? 0
+                                                                             : usual_index_bytes(outline_.kind, bases) +
+                                                                                   survey_bytes(outline_.kind, bases);
     std::vector<MemoryNeeds> needs;
-    for (std::size_t thrift = 0; thrift <= (DnaScorer::kSmallWindows | DnaScorer::kOnePartAtATime); ++thrift) {
-      const bool holds_one_part = (thrift & DnaScorer::kOnePartAtATime) != 0;
-      const auto part_bytes = static_cast<std::uint64_t>(holds_one_part ? largest_share * model_bytes() : 0);
-      needs.push_back({catalogue_bytes(catalogue()),
-                       kThreadBytes + engines::dna::kBytesPerWindowBase * DnaScorer::window_bases(thrift) + part_bytes,
-                       holds_one_part ? 0 : model_bytes()});
+    for (const auto [window_bases, streams] : kThrifts) {
+      needs.push_back(
+          {.rank_bytes = catalogue_bytes(catalogue()) + migration_bytes,
+           .thread_bytes = kThreadBytes + kBytesPerWindowBase * window_bases + (streams ? section_bytes : 0),
+           .node_bytes = streams ? streamed_bytes : std::ranges::max(node_bytes),
+           .streamed_bases = streams ? window_bases : 0});
     }
     return needs;
   }
 
-  // A query has a sum for each set of labels, so tall strips need room that grows with the database.
-  [[nodiscard]] std::uint64_t chunk_bytes() const override { return (32 << 20) + model_bytes() / 24; }
+  // A gene has relatives in many references, and a read of a genome has them only by chance.
+  [[nodiscard]] std::uint64_t match_bytes() const override {
+    return shards() * sizeof(calls::Match) * (outline_.kind == ReferenceKind::kGenes ? 64 : 16);
+  }
 
-  // Timing it would mean reading a part first.
+  [[nodiscard]] std::string unit() const override { return "searches"; }
+
+  [[nodiscard]] std::string advice() const override {
+    return is_stored_ || !database().complete
+               ? ""
+               : fmt::format(
+                     "{0} is of an earlier format, so every run indexes it again. To do that once: ncdseq build "
+                     "--upgrade -o {0}",
+                     database().layout.path);
+  }
+
+  // Timing it would mean reading the index first.
   [[nodiscard]] double seconds_per_cost(std::span<const calls::PieceText> /*examples*/) const override {
     return kSecondsPerCost;
   }
@@ -123,66 +159,73 @@ class DnaEngine final : public Engine {
     return classes;
   }
 
-  // Enough for a few per cent of calibration error, and fewer where each costs much: a gene is aligned to all its kin.
+  // Enough for a few per cent of calibration error, and fewer where each costs much: a gene is aligned to many of its
+  // kin.
   [[nodiscard]] ProbeDesign probe_design(QueryClass query_class) const override {
     const auto species = static_cast<double>(calls::Grouping::by_species(catalogue()).identities.size());
-    const double crowding = kind_ == dna::ReferenceKind::kGenes ? 2 * std::max(1.0, references_.count() / 1000.0) : 1;
+    const double crowding = outline_.kind == ReferenceKind::kGenes ? 2 : 1;
     const double cost = std::sqrt(std::max(1.0, query_class.length / 126.0)) * crowding;
     return {.probes = static_cast<std::size_t>(std::max(256.0, std::min(4096 / cost, 48 * species))),
             .decoy_every = 8,
             .novelty_weights = {0.45, 0.3, 0.2},
-            .revision = 2};
+            .revision = 3};
   }
 
   ProbeOrigin vary_probe(std::string& bases, Random& random) const override {
-    return dna::vary_probe(bases, kind_, random);
+    return dna::vary_probe(bases, outline_.kind, random);
   }
 
  private:
-  [[nodiscard]] std::uint64_t model_bytes() const {
-    return database().complete ? database().layout.model.size() : kModelBytesPerBase * catalogue().base_count();
+  [[nodiscard]] std::uint64_t stored_bytes(Range parts) const {
+    const auto& stored = database().layout.model_parts;
+    return stored[parts.end - 1].end - stored[parts.begin].begin;
+  }
+  [[nodiscard]] std::uint64_t context_bytes() const {
+    return is_stored_ ? stored_bytes({kOutlinePart, kContextPart + 1})
+                      : outline_.clades.representatives.size() * 40'000;
+  }
+  /// With its bases.
+  [[nodiscard]] std::uint64_t shard_bytes(const Shard& shard) const {
+    return shard.bases() / 4 +
+           (is_stored_ ? stored_bytes(shard.parts()) : usual_index_bytes(outline_.kind, shard.bases()));
   }
 
-  database::PackedReferences references_;
-  std::vector<Range> parts_;
-  dna::ReferenceKind kind_;
-};
-
-class DnaIndexer final : public Indexer {
- public:
-  [[nodiscard]] bool takes_whole_genomes() const override { return true; }
-
-  [[nodiscard]] calls::Rule settle_rule(std::optional<calls::Rule> asked) const override {
-    return asked.value_or(calls::Rule::kPosterior);
+  /// A database of an earlier format is indexed again from its bases.
+  [[nodiscard]] const Index& index() const {
+    const std::lock_guard lock(index_mutex_);
+    if (index_) return *index_;
+    if (is_stored_) return index_.emplace(packed_, references_);
+    return index_.emplace(packed_, references_,
+                          index_in_memory(packed_, blueprint_of(database(), references_), references_.end()));
   }
 
-  [[nodiscard]] IndexPlan plan(const database::PackedReferences& references) const override {
-    const auto parts = parts_of(references);
-    return {parts,
-            true,
-            {kTrainingBytesPerBase * most_bases(references, parts), kThreadBytes},
-            kModelBytesPerBase * references.bases_in({0, references.count()})};
-  }
-
-  [[nodiscard]] Bytes index(const database::PackedReferences& references, Range part,
-                            std::size_t threads) const override {
-    database::Texts texts;
-    references.unpack(part, texts);
-    references.release(part);
-    const auto kind = engines::dna::reference_kind(database::whole_lengths(references.segments()));
-    engines::dna::PartDraft draft = engines::dna::draft_part(texts.each, kind, static_cast<int>(threads));
-    texts = {};
-    return engines::dna::pack_part<Bytes>(std::move(draft));
-  }
-
-  [[nodiscard]] std::shared_ptr<Engine> open(std::shared_ptr<store::Database> database,
-                                             const EngineOptions& options) const override {
-    return std::make_shared<DnaEngine>(std::move(database), options);
-  }
+  database::PackedReferences packed_;
+  ReferenceMap references_;
+  Outline outline_;
+  bool is_stored_ = false;
+  mutable std::mutex index_mutex_;
+  mutable std::optional<Index> index_;
 };
 
 }  // namespace
 
-std::unique_ptr<Indexer> dna_indexer() { return std::make_unique<DnaIndexer>(); }
+Blueprint blueprint_of(const store::Database& database, const ReferenceMap& references) {
+  // About 22 GB, which any cluster's node holds.
+  constexpr std::uint64_t kUsualShardBases = std::uint64_t{16} << 30;
+  const std::uint64_t asked = IndexLimits::in(database.provenance.settings).most_shard_bases;
+  return draw_blueprint(database.catalogue, references, asked > 0 ? asked : kUsualShardBases);
+}
 
-}  // namespace ncdseq::engines
+std::uint64_t usual_index_bytes(ReferenceKind kind, std::uint64_t bases) {
+  return bases * (kind == ReferenceKind::kGenes ? 28 : 13) / 10;
+}
+
+std::uint64_t survey_bytes(ReferenceKind kind, std::uint64_t bases) {
+  return bases * (kind == ReferenceKind::kGenes ? 55 : 30) / 10;
+}
+
+std::shared_ptr<Engine> open_dna_engine(std::shared_ptr<store::Database> database, const EngineOptions& options) {
+  return std::make_shared<DnaEngine>(std::move(database), options);
+}
+
+}  // namespace ncdseq::engines::dna

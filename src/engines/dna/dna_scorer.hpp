@@ -1,49 +1,29 @@
 #pragma once
 
-#include "ncdseq/engines/dna/dna_model.hpp"
+#include "engines/dna/copy_search.hpp"
+#include "engines/dna/weigher.hpp"
 #include "ncdseq/engines/engine.hpp"
 
-namespace ncdseq::engines {
+namespace ncdseq::engines::dna {
 
-/// The normalized relative compression: a query's code length given a reference, over two bits for each known base.
-/// Mates add their bits.
+/// The grid's columns are each shard's near round, and then each shard's distant one. They give only matches. The
+/// context models come last, once for a query, where it is concluded.
 class DnaScorer final : public Scorer {
  public:
-  /// Ways to save memory, as bits of a thrift.
-  static constexpr std::size_t kSmallWindows = 1;
-  static constexpr std::size_t kOnePartAtATime = 2;
+  /// The index must outlive it.
+  DnaScorer(const Index& index, const SearchOptions& options)
+      : shards_(index.outline().shards.size()), search_(index, options), weigher_(index, options.window_bases) {}
 
-  DnaScorer(const database::PackedReferences& references, dna::ReferenceKind kind, bool both_strands,
-            std::size_t thrift)
-      : references_(references),
-        kind_(kind),
-        both_strands_(both_strands),
-        releases_parts_((thrift & kOnePartAtATime) != 0),
-        coder_(window_bases(thrift)) {}
-
-  void score(std::span<const calls::PieceText> pieces, Range references, const calls::EvidenceSpec& evidence_spec,
+  void score(std::span<const calls::PieceText> pieces, Range columns, const calls::EvidenceSpec& evidence_spec,
              calls::Evidence& evidence) override;
-
-  static std::size_t window_bases(std::size_t thrift) {
-    return (thrift & kSmallWindows) != 0 ? engines::dna::kSmallWindowBases : engines::dna::kWindowBases;
+  std::size_t weigh(calls::Batch& batch, std::size_t first_query, const calls::EvidenceSpec& evidence_spec) override {
+    return weigher_.weigh(batch, first_query, evidence_spec);
   }
 
  private:
-  void take(std::span<const calls::PieceText> pieces);
-  void load(const database::ModelPart& part);
-  void score_hosts(Range pieces, calls::Evidence& evidence);
-  /// `references` are among the loaded ones, which start at `first_loaded`.
-  void score_group(Range pieces, Range references, std::size_t first_loaded);
-
-  const database::PackedReferences& references_;
-  dna::ReferenceKind kind_;
-  bool both_strands_;
-  bool releases_parts_;
-  engines::dna::Coder coder_;
-  const database::ModelPart* part_ = nullptr;
-  std::vector<double> known_bases_;  // Of each piece taken.
-  std::vector<std::int64_t> code_lengths_;
-  calls::Scores scores_;
+  std::uint64_t shards_;
+  CopySearch search_;
+  Weigher weigher_;
 };
 
-}  // namespace ncdseq::engines
+}  // namespace ncdseq::engines::dna

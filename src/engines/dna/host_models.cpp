@@ -3,7 +3,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "engines/dna/context_model.hpp"
 #include "ncdseq/calls/hosts.hpp"
 
 namespace ncdseq::engines::dna {
@@ -21,27 +20,25 @@ constexpr std::array<HostWords, kModelsPerHost * calls::kHosts.size()> kHostCoun
 #include "engines/dna/host_words.inc"
 }};
 
-std::vector<std::byte> make_host_part(ReferenceKind kind) {
+Bytes pack_host_models(ReferenceKind kind) {
   // A sample may hold a host's genome or its transcripts.
   constexpr double kNoncodingShare = 0.5;
   constexpr std::uint32_t kHostBases = 1'000'000'000;
-  std::vector<WordCounts> models;
+  std::vector<ContextModel> models;
   models.reserve(kHostCounts.size());
-  for (const auto& [gc, coding, noncoding] : kHostCounts)
-    models.push_back(
-        {{coding.begin(), coding.end()}, {noncoding.begin(), noncoding.end()}, kHostBases, gc, kNoncodingShare});
-  PartDraft part;
-  part.kind = {kind};
-  part.lengths.assign(models.size(), kHostBases);
-  write_context_models(models, part);
-  return pack_part<std::vector<std::byte>>(std::move(part));
+  for (const auto& [gc, coding, noncoding] : kHostCounts) {
+    models.push_back({column_of(
+        {{coding.begin(), coding.end()}, {noncoding.begin(), noncoding.end()}, kHostBases, gc, kNoncodingShare},
+        kind)});
+  }
+  return ContextModels::pack(models);
 }
 
 }  // namespace
 
-std::span<const std::byte> host_part(ReferenceKind kind) {
-  static const std::array parts{make_host_part(ReferenceKind::kGenomes), make_host_part(ReferenceKind::kGenes)};
-  return parts[static_cast<std::size_t>(kind)];
+ContextModels host_models(ReferenceKind kind) {
+  static const std::array packed{pack_host_models(ReferenceKind::kGenomes), pack_host_models(ReferenceKind::kGenes)};
+  return ContextModels(packed[static_cast<std::size_t>(kind)]);
 }
 
 Bases draw_host_bases(std::size_t host, std::size_t length, const Residues& protein, Random& random) {

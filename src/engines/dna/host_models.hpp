@@ -5,7 +5,7 @@
 #include <string>
 
 #include "engines/dna/alphabet.hpp"
-#include "engines/dna/part.hpp"
+#include "engines/dna/context_model.hpp"
 #include "ncdseq/support/hash.hpp"
 
 namespace ncdseq::engines::dna {
@@ -13,8 +13,8 @@ namespace ncdseq::engines::dna {
 /// Each host has so many models, of AT-rich and of GC-rich DNA.
 inline constexpr std::size_t kModelsPerHost = 2;
 
-/// A part without seeds, whose references are the hosts' models in order.
-std::span<const std::byte> host_part(ReferenceKind kind);
+/// In the order of the hosts.
+ContextModels host_models(ReferenceKind kind);
 
 /// Bases with a host's words, and about as varied as real ones. They start by coding for `protein`, in which a stop
 /// stands for any amino acid.

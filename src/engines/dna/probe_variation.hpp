@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ncdseq/engines/dna/dna_model.hpp"
+#include "engines/dna/code_lengths.hpp"
 #include "ncdseq/engines/engine.hpp"
 
 namespace ncdseq::engines::dna {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "engines/dna/copies.hpp"
-#include "engines/dna/extensions.hpp"
-#include "engines/dna/runs.hpp"
+#include "engines/dna/diagonals.hpp"
+#include "engines/dna/open_shard.hpp"
 #include "engines/dna/sketches.hpp"
 #include "engines/dna/translated_queries.hpp"
 
@@ -15,50 +15,48 @@ namespace ncdseq::engines::dna {
 /// Finds copies of protein, which outlast those of bases by far.
 class ProteinCopyFinder {
  public:
-  /// Does all that needs no part.
-  void prepare(std::span<const Strands> queries);
-  /// Screens the seeds of all the prepared queries in one pass over the part's index.
-  void screen(const Part& part);
-  /// Appends the copies of one query in the screened part.
-  void find(const Part& part, std::size_t query, std::vector<Copy>& copies);
+  /// Does all that needs no shard.
+  void take(std::span<const Strands> queries);
+  /// Screens the seeds of all of them in one pass over the shard's tables. A seed keeps at most `most_hits`.
+  void screen(const OpenShard& shard, std::size_t most_hits);
+  /// Appends the copies of one query in the screened shard.
+  void find(const OpenShard& shard, std::size_t query, std::vector<Copy>& copies);
   /// Where the closest of those copies lie. Their bases may be alike too, though no seed shows it.
   [[nodiscard]] std::span<const Anchor> anchors() const { return anchors_; }
 
  private:
-  /// If not, they were too many, and `find` screens for itself.
-  [[nodiscard]] bool keeps_hits() const { return !first_hits_.empty(); }
-  void append_probes(std::size_t query, std::vector<QuerySketch>& probes) const;
-  /// Fills `hits_`, unless there are more than `max_hits`. A group of probes has one bucket.
-  bool find_hits(const Part& part, std::span<const QuerySketch> probes, std::span<const std::uint32_t> group_starts,
-                 std::size_t max_hits);
-  void screen_and_extend(const Part& part, std::size_t query, std::vector<Copy>& copies);
-  void extend_hits(const Part& part, std::size_t query, std::size_t first_hit, std::vector<Copy>& copies);
-  void add_anchor(const Part& part, const OpenFrame& copied, std::uint32_t query_bases, std::uint32_t source,
-                  std::uint32_t reference_strand);
-  void extend_hit(const Part& part, std::size_t query, std::size_t place, std::vector<Copy>& copies);
-  [[nodiscard]] Extension extension_of(const Part& part, std::size_t hit, Side side) const;
-
-  /// A reference's strong copies of one stretch of the query.
-  struct Family {
-    std::uint32_t copies = 0;
-    std::int32_t reach = 0;
+  /// The hits of one position of the queries in one table, among `places_`.
+  struct Found {
+    std::uint32_t first = 0;
+    std::uint32_t count = 0;
+  };
+  struct Hit {
+    std::uint32_t position;
+    Place place;
   };
 
+  void draw_probes(Range queries, std::vector<ProteinProbe>& probes);
+  /// Fills `found_` and `places_`, unless the hits are over `budget`.
+  bool find_hits(const OpenShard& shard, std::span<const ProteinProbe> probes, std::size_t budget);
+  void file_hits(const SeedSection& section, std::size_t table);
+  void gather_hits(std::size_t query);
+  void extend_hit(const OpenShard& shard, std::size_t query, Hit hit, std::vector<Copy>& copies);
+
   TranslatedQueries queries_;
-  std::vector<QuerySketch> probes_;  // Of all queries, by bucket.
-  std::vector<std::uint32_t> group_starts_;
-  std::vector<QuerySketch> spare_probes_;
-  std::vector<LookUp> look_ups_;
-  std::vector<SeedHit> hits_;
-  std::vector<SeedHit> spare_hits_;
-  std::vector<ShortExtensions> extensions_;
-  std::vector<std::uint32_t> first_hits_;  // Of each query.
-  RunIndex strands_;
-  RunIndex genes_;
+  std::vector<ProteinProbe> probes_;  // Of all queries, by key.
+  std::vector<ProteinProbe> own_probes_;
+  std::vector<ProteinProbe> spare_probes_;
+  std::size_t most_hits_ = 0;
+  bool is_screened_ = false;  // If not, the hits were too many, and `find` screens for itself.
+  std::vector<SeedHit> seed_hits_;
+  std::vector<std::array<Found, 2>> found_;
+  std::vector<Place> places_;
+
+  // Of one query.
+  std::vector<Hit> hits_;
+  std::vector<Hit> followers_;
   std::vector<Anchor> anchors_;
   ExtendedDiagonals extended_;
-  std::vector<Family> families_;  // Of each reference. All empty between queries.
-  std::int32_t full_families_reach_ = 0;
 };
 
 }  // namespace ncdseq::engines::dna

@@ -9,46 +9,35 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
-#include <vector>
 
 #include "engines/dna/alphabet.hpp"
+#include "engines/dna/index/seed_table.hpp"
 #include "engines/dna/open_frames.hpp"
-#include "engines/dna/part.hpp"
 
 namespace ncdseq::engines::dna {
 
-struct SeedKind {
-  int bits;
-  std::uint32_t first_bucket;
-  std::uint32_t stride;           ///< Residues from one indexed seed to the next.
+struct ProteinSeedKind {
+  TableKind table;
+  std::uint32_t stride;  ///< Residues from one indexed seed to the next.
+  std::uint32_t most_seeds_in_bucket;
+  int least_bits;
   std::int32_t min_sketch_score;  ///< In half bits.
 };
 
 /// Small references are searched harder: a weaker copy pays for its address there, and they bring few entries.
-inline constexpr SeedKind kLargeReferenceSeeds{17, 0, 2, 34};
-inline constexpr SeedKind kSmallReferenceSeeds{14, 1U << kLargeReferenceSeeds.bits, 1, 30};
-inline constexpr std::uint32_t kSeedBuckets = kSmallReferenceSeeds.first_bucket + (1U << kSmallReferenceSeeds.bits);
+inline const ProteinSeedKind kLargeReferenceSeeds{kLargeProteinSeeds, 2, KNOB(LB, 96U), KNOB(LL, 17), KNOB(LS, 5)};
+inline const ProteinSeedKind kSmallReferenceSeeds{kSmallProteinSeeds, 1, KNOB(SB, 48U), KNOB(SL, 14), KNOB(SS, 5)};
+
+/// Residues with this many stops on each side can be read around any seed without checks.
+inline constexpr std::size_t kResiduePadding = 16;
+/// Hardly a seed is complete with fewer.
+inline constexpr std::uint32_t kLeastSeedResidues = 6;
 
 /// The codes of the residues at a seed's positions, up to the first stop.
-class SeedCodes {
- public:
-  explicit SeedCodes(const std::uint8_t* residues) {
-    for (const int offset : {10, 9, 8, 7, 5, 4, 2, 1, 0}) {
-      const Code& code = kCodes[residues[offset]];
-      codes_ = codes_ >> code.shift | code.value;
-    }
-  }
-
-  [[nodiscard]] bool has(const SeedKind& kind) const { return (codes_ << (64 - kBits + kind.bits)) != 0; }
-  [[nodiscard]] std::uint32_t bucket(const SeedKind& kind) const {
-    return kind.first_bucket + (codes_ >> (kBits - kind.bits));
-  }
-
- private:
+inline std::uint32_t protein_key(const std::uint8_t* residues) {
   // The codes stand from the top of kBits down, and a 1 marks their end. A stop shifts out all that follows it.
-  static constexpr int kBits = 63;
-  static constexpr std::uint64_t kEnd = std::uint64_t{1} << (kBits - 1);
+  constexpr int kBits = 63;
+  constexpr std::uint64_t kEnd = std::uint64_t{1} << (kBits - 1);
   struct Code {
     std::uint64_t value;
     int shift;
@@ -75,14 +64,27 @@ class SeedCodes {
     return codes;
   }();
 
-  std::uint64_t codes_ = kEnd;
-};
+  std::uint64_t codes = kEnd;
+  for (const int offset : {13, 12, 10, 9, 8, 7, 5, 4, 2, 1, 0}) {
+    const Code& code = kCodes[residues[offset]];
+    codes = codes >> code.shift | code.value;
+  }
+  const bool goes_on = codes << (64 - kBits + kKeyBits) != 0;
+  return codes >> (kBits - kKeyBits) | (goes_on ? 1 : 0);
+}
+
+/// A sketch is the nearest residues that are no part of the seed, at four bits each.
+inline constexpr std::array<int, 2 * kSketchBytes> kSketchOffsets{-3, -2, -1, 3, 6, 11};
+inline constexpr auto kSketchLetter =
+    group_residues<16>({"A", "KR", "N", "D", "C", "EQ", "G", "H", "IV", "LM", "FY", "P", "S", "T", "W", "*"});
+
+inline std::uint32_t sketch_of(const std::uint8_t* residues) {
+  std::uint32_t sketch = 0;
+  for (std::size_t i = 0; i < kSketchOffsets.size(); ++i) sketch |= kSketchLetter[residues[kSketchOffsets[i]]] << 4 * i;
+  return sketch;
+}
 
 /// Appends the residues of `frame`, and a stop.
 void translate(const Strands& strands, const OpenFrame& frame, Residues& residues);
-
-/// Fills the residues, residue starts, residue seeds, sketches and gene starts of `part`.
-void index_genes(std::span<const Strands> references, std::span<const std::vector<OpenFrame>> genes, int threads,
-                 PartDraft& part);
 
 }  // namespace ncdseq::engines::dna

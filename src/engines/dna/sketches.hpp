@@ -1,32 +1,20 @@
 #pragma once
 
-// A sketch is the residues around an indexed seed, at four bits each: enough to turn most chance entries away.
+// Screening seeds by their sketches: enough to turn most chance entries away without visiting their genes.
 
-#include <algorithm>
 #include <array>
-#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "engines/dna/alphabet.hpp"
-#include "engines/dna/part.hpp"
+#include "engines/dna/protein_seeds.hpp"
 
 namespace ncdseq::engines::dna {
-
-inline constexpr std::size_t kSketchResidues = 2 * kSketchBytes;
-inline constexpr std::size_t kSketchLead = 3;  ///< How many of them come before the seed.
-
-/// Residues with this many stops on each side can be read around any seed without checks.
-inline constexpr std::size_t kResiduePadding = kSketchResidues;
-
-inline constexpr auto kSketchLetter =
-    group_residues<16>({"A", "KR", "N", "D", "C", "EQ", "G", "H", "IV", "LM", "FY", "P", "S", "T", "W", "*"});
 
 /// The scores of a residue against the sketch letters, plus kLetterScoreOffset so that none is negative.
 using LetterScores = std::array<std::uint8_t, 16>;
 inline constexpr int kLetterScoreOffset = 4;
-alignas(kRowBytes) inline constexpr auto kLetterScores = [] {
+alignas(64) inline constexpr auto kLetterScores = [] {
   std::array<LetterScores, kAminoAcids + 1> scores{};
   for (int residue = 0; residue < kAminoAcids; ++residue) {
     std::array<double, 16> sums{};
@@ -47,16 +35,16 @@ alignas(kRowBytes) inline constexpr auto kLetterScores = [] {
 }();
 
 /// One seed of a query.
-class QuerySketch {
+class ProteinProbe {
  public:
-  QuerySketch() = default;
-  QuerySketch(std::uint32_t at, std::uint32_t bucket, int min_score)
-      : position(at),
-        packed_(bucket << 8 | std::min<int>(255, min_score + int{kSketchResidues} * kLetterScoreOffset)) {}
+  static constexpr int kMostBias = 15;
 
-  [[nodiscard]] std::uint32_t bucket() const { return packed_ >> 8; }
-  /// The least sum of LetterScores that passes.
-  [[nodiscard]] std::uint8_t min_total() const { return packed_ & 255; }
+  ProteinProbe() = default;
+  ProteinProbe(std::uint32_t at, std::uint32_t key, std::uint32_t bias) : position(at), packed_(key << 4 | bias) {}
+
+  [[nodiscard]] std::uint32_t key() const { return packed_ >> 4; }
+  /// What its sketch would score against any stretch of its composition, in half bits.
+  [[nodiscard]] int bias() const { return static_cast<int>(packed_ & kMostBias); }
 
   std::uint32_t position = 0;
 
@@ -64,22 +52,17 @@ class QuerySketch {
   std::uint32_t packed_ = 0;
 };
 
-/// Some probes, and the entries of their bucket, which is not empty.
-struct LookUp {
-  std::uint32_t first_probe;
-  std::uint32_t end_probe;
-  std::uint32_t first_entry;
-  std::uint32_t end_entry;
-};
-
 struct SeedHit {
   std::uint32_t position;
-  std::uint32_t source;  ///< The entry's number at first, then what it holds.
+  std::uint32_t entry;
 };
 
-/// Appends the entries whose sketch passes a probe, given the query `residues` around it. Each probe's come in order.
-/// Gives up, and returns false, if there would be more than `max_hits`.
-bool screen_sketches(const Part& part, const std::uint8_t* residues, std::span<const QuerySketch> probes,
-                     std::span<const LookUp> look_ups, std::size_t max_hits, std::vector<SeedHit>& hits);
+/// A far fuller bucket than chance makes is a repeat family, or a motif that all references share, and is passed over.
+inline constexpr std::size_t kMostScreenedEntries = 16'384;
+
+/// Appends the entries whose sketch scores `min_score` beyond a probe's bias, against the query `residues` around it.
+/// Each probe's come together, and in order. Gives up, and returns false, if there would be over `max_hits`.
+bool screen_sketches(const SeedSection& section, const std::uint8_t* residues, std::span<const ProteinProbe> probes,
+                     int min_score, std::size_t max_hits, std::vector<SeedHit>& hits);
 
 }  // namespace ncdseq::engines::dna

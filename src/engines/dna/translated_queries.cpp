@@ -3,9 +3,6 @@
 #include <limits>
 #include <numeric>
 
-#include "engines/dna/extensions.hpp"
-#include "engines/dna/protein_seeds.hpp"
-
 namespace ncdseq::engines::dna {
 namespace {
 
@@ -74,12 +71,12 @@ void TranslatedQueries::assign(std::span<const Strands> queries) {
   each.clear();
   frames.clear();
   frame_starts.clear();
-  residues.assign(ShortExtensions::kSteps, kStop);
+  residues.assign(2 * kResiduePadding, kStop);
   std::vector<OpenFrame> likely;
   for (const Strands& strands : queries) {
     Query& query = each.emplace_back();
     query.bases = strands[0].size();
-    query.origin = residues.size() - kResiduePadding;
+    query.first_position = residues.size();
     query.first_frame = frames.size();
     find_likely_frames(strands, likely);
     for (const OpenFrame& frame : likely) {
@@ -91,7 +88,7 @@ void TranslatedQueries::assign(std::span<const Strands> queries) {
     query.end_position = residues.size();
     query.end_frame = frames.size();
   }
-  residues.resize(residues.size() + ShortExtensions::kSteps, kStop);
+  residues.resize(residues.size() + kResiduePadding, kStop);
   bias_before.assign(residues.size(), 0);
   for (std::size_t i = 0; i < frames.size(); ++i) {
     measure_bias(std::span(residues).subspan(frame_starts[i], frames[i].codons), &bias_before[frame_starts[i]]);

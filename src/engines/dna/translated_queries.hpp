@@ -6,17 +6,15 @@
 #include <span>
 #include <vector>
 
-#include "engines/dna/open_frames.hpp"
-#include "engines/dna/sketches.hpp"
+#include "engines/dna/code_lengths.hpp"
+#include "engines/dna/protein_seeds.hpp"
 
 namespace ncdseq::engines::dna {
-
-inline constexpr int kUnitsPerHalfBit = kUnitsPerBit / 2;
 
 /// BLOSUM62, with stops so bad that they end any extension.
 inline constexpr auto kPairScores = [] {
   std::array<std::array<std::int8_t, 32>, kAminoAcids + 1> scores{};
-  for (auto& row : scores) row.fill(-100);
+  for (auto& row : scores) row.fill(-120);
   for (int residue = 0; residue < kAminoAcids; ++residue)
     std::ranges::copy(kBlosum62[residue], scores[residue].begin());
   return scores;
@@ -26,7 +24,7 @@ inline constexpr auto kPairScores = [] {
 struct TranslatedQueries {
   struct Query {
     std::uint32_t bases;
-    std::uint32_t origin;  ///< Of the stops before its first frame.
+    std::uint32_t first_position;
     std::uint32_t end_position;
     std::uint32_t first_frame;
     std::uint32_t end_frame;

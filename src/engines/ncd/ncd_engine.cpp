@@ -74,7 +74,7 @@ class NcdEngine final : public Engine {
 
   [[nodiscard]] std::uint64_t least_chunk_rows() const override { return kMostStripPieces; }
 
-  [[nodiscard]] std::vector<MemoryNeeds> memory_needs() const override {
+  [[nodiscard]] std::vector<MemoryNeeds> memory_needs(std::size_t /*nodes*/) const override {
     return {{catalogue_bytes(catalogue()), thread_bytes(method_)}};
   }
 
@@ -179,25 +179,37 @@ class NcdIndexer final : public Indexer {
     return asked.value_or(calls::Rule::kNearest);
   }
 
-  [[nodiscard]] IndexPlan plan(const database::PackedReferences& references) const override {
+  [[nodiscard]] IndexPlan plan(const store::Database& draft) const override {
+    // Roughly, for references of a read's length.
+    const double seconds_per_base = method_ == Method::kGzip ? 1e-8 : 5e-7;
+    return {.memory = {0, thread_bytes(method_)},
+            .core_seconds = seconds_per_base * static_cast<double>(draft.catalogue.base_count())};
+  }
+
+  [[nodiscard]] IndexPass plan_pass(const store::Database& draft, std::size_t /*pass*/,
+                                    std::span<const std::string> /*earlier*/) const override {
     const std::uint64_t bases_each = method_ == Method::kGzip ? 4 << 20 : 1 << 19;  // Well under a second.
-    IndexPlan plan{{}, false, {0, thread_bytes(method_)}};
+    std::vector<Range> ranges;
     std::uint64_t bases = bases_each;
-    const auto segments = references.segments();
-    database::for_each_reference(segments, {0, references.count()}, [&](std::uint64_t reference, std::size_t segment) {
-      if (bases >= bases_each) {
-        plan.ranges.push_back({reference, reference});
-        bases = 0;
-      }
-      ++plan.ranges.back().end;
-      bases += segments[segment].length;
-    });
-    return plan;
+    const auto& segments = draft.catalogue.segments;
+    database::for_each_reference(segments, {0, draft.catalogue.reference_count()},
+                                 [&](std::uint64_t reference, std::size_t segment) {
+                                   if (bases >= bases_each) {
+                                     ranges.push_back({reference, reference});
+                                     bases = 0;
+                                   }
+                                   ++ranges.back().end;
+                                   bases += segments[segment].length;
+                                 });
+    IndexPass pass{"compressing references", {}};
+    for (const Range range : ranges) pass.tasks.push_back(pack(range));
+    return pass;
   }
 
   // C(y) of each reference. Those that the draft has from an earlier database are not computed again.
-  [[nodiscard]] Bytes index(const database::PackedReferences& references, Range range,
-                            std::size_t /*threads*/) const override {
+  [[nodiscard]] Bytes index(const database::PackedReferences& references, std::size_t /*pass*/,
+                            std::string_view task) const override {
+    const auto range = unpacked<Range>(task);
     const auto compressor = make_compressor(method_);
     const auto known = references.sizes(range);
     std::vector<std::uint32_t> sizes(known.begin(), known.end());

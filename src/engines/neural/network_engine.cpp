@@ -133,7 +133,7 @@ class NetworkEngine final : public Engine {
   }
   [[nodiscard]] std::uint64_t least_chunk_rows() const override { return windows_in_pass(model_.shape, device()); }
 
-  [[nodiscard]] std::vector<MemoryNeeds> memory_needs() const override {
+  [[nodiscard]] std::vector<MemoryNeeds> memory_needs(std::size_t /*nodes*/) const override {
     return {network_memory(model_.shape, device(), false, 2)};
   }
   [[nodiscard]] double seconds_per_cost(std::span<const calls::PieceText> /*examples*/) const override {

@@ -1,0 +1,31 @@
+#include "engines/dna/index/reference_map.hpp"
+
+#include <bit>
+
+namespace ncdseq::engines::dna {
+
+ReferenceMap::ReferenceMap(const database::Catalogue& catalogue) {
+  for (std::uint32_t place = 0; place < catalogue.segments.size(); ++place) {
+    const database::Segment& segment = catalogue.segments[place];
+    if (segment.first_reference == references_.size()) {
+      starts_.push_back(segment.first_base);
+      references_.emplace_back();
+    }
+    Reference& reference = references_.back();
+    reference = {{starts_.back(), segment.first_base + segment.length},
+                 reference.length + segment.length,
+                 segment.identity_of(segment.first_reference),
+                 place,
+                 catalogue.records[segment.record].label_row};
+  }
+  constexpr std::size_t kSlotsPerReference = 4;
+  shift_ = std::bit_width(end() / (kSlotsPerReference * size()));
+  first_references_.resize((end() >> shift_) + 2);
+  std::uint32_t reference = 0;
+  for (std::uint64_t slot = 0; slot < first_references_.size(); ++slot) {
+    while (reference + 1 < size() && starts_[reference + 1] <= slot << shift_) ++reference;
+    first_references_[slot] = reference;
+  }
+}
+
+}  // namespace ncdseq::engines::dna

@@ -1,0 +1,100 @@
+#pragma once
+
+// A table of seeds. The top bits of a seed's key pick a section, which is made, checked and released by itself, and the
+// next ones a bucket in it. An entry is a few check bytes, which turn most chance entries away unread, and a place.
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "engines/dna/places.hpp"
+#include "ncdseq/support/bytes.hpp"
+#include "ncdseq/support/range.hpp"
+
+namespace ncdseq::engines::dna {
+
+/// Each shard has these tables.
+enum TableKind : std::uint8_t { kBaseSeeds, kLargeProteinSeeds, kSmallProteinSeeds, kTableKinds };
+
+inline constexpr int kKeyBits = 28;
+inline constexpr int kMostSectionBits = 8;
+/// Of a protein seed. One of bases has a single byte.
+inline constexpr std::size_t kSketchBytes = 3;
+/// A vector may be loaded from any entry's check byte.
+inline constexpr std::size_t kCheckPaddingBytes = 64;
+
+/// A key ends with its lowest 1, which is no part of it: a stop may cut a protein's short.
+constexpr bool has_bits(std::uint32_t key, int bits) { return key << (32 - kKeyBits + bits) != 0; }
+
+/// A seed on its way into a table.
+class Seed {
+ public:
+  Seed(std::uint32_t key, std::uint32_t check, Place place)
+      : words_{key << 4 | static_cast<std::uint32_t>(place.code() >> 40), static_cast<std::uint32_t>(place.code()),
+               check << 8 | static_cast<std::uint8_t>(place.code() >> 32)} {}
+
+  [[nodiscard]] std::uint32_t key() const { return words_[0] >> 4; }
+  [[nodiscard]] std::uint32_t check() const { return words_[2] >> 8; }
+  [[nodiscard]] Place place() const {
+    return Place(std::uint64_t{(words_[0] & 15) << 8 | (words_[2] & 255)} << 32 | words_[1]);
+  }
+
+ private:
+  std::array<std::uint32_t, 3> words_;
+};
+
+struct TableShape {
+  std::uint32_t bucket_bits = 0;  ///< With the section's.
+  std::uint32_t section_bits = 0;
+  std::uint32_t check_bytes = 0;
+  std::uint32_t place_bits = 0;
+  std::uint32_t first_part = 0;
+  std::uint32_t sections = 0;  ///< 0 if the table is empty.
+
+  [[nodiscard]] std::uint32_t section_of(std::uint32_t key) const { return key >> (kKeyBits - section_bits); }
+  [[nodiscard]] std::uint32_t buckets_in_section() const { return 1U << (bucket_bits - section_bits); }
+  [[nodiscard]] std::uint32_t bucket_of(std::uint32_t key) const {
+    return key >> (kKeyBits - bucket_bits) & (buckets_in_section() - 1);
+  }
+  [[nodiscard]] double entry_bytes() const { return check_bytes + place_bits / 8.0; }
+  /// Of a section, without its entries.
+  [[nodiscard]] std::uint64_t fixed_bytes() const;
+};
+
+/// One section, in place.
+class SeedSection {
+ public:
+  SeedSection(const TableShape& shape, std::string_view bytes);
+
+  [[nodiscard]] const TableShape& shape() const { return shape_; }
+  [[nodiscard]] std::string_view bytes() const { return bytes_; }
+  void prefetch_bucket(std::uint32_t key) const { __builtin_prefetch(&starts_[shape_.bucket_of(key)]); }
+  [[nodiscard]] Range entries_of(std::uint32_t key) const {
+    const std::uint32_t* const start = &starts_[shape_.bucket_of(key)];
+    return {start[0], start[1]};
+  }
+  /// The first check byte of each of a bucket's entries, then the second of each, and so on.
+  [[nodiscard]] const std::uint8_t* checks_of(Range bucket) const {
+    return checks_ + bucket.begin * shape_.check_bytes;
+  }
+  void prefetch_place(std::uint64_t entry) const { __builtin_prefetch(places_ + entry * shape_.place_bits / 8); }
+  [[nodiscard]] Place place_of(std::uint64_t entry) const {
+    const std::uint64_t bit = entry * shape_.place_bits;
+    std::uint64_t word = 0;
+    std::memcpy(&word, places_ + bit / 8, sizeof word);
+    return Place(word >> bit % 8 & ((std::uint64_t{1} << shape_.place_bits) - 1));
+  }
+
+ private:
+  TableShape shape_;
+  std::string_view bytes_;
+  const std::uint32_t* starts_;
+  const std::uint8_t* checks_;
+  const std::uint8_t* places_;
+};
+
+/// Of a section's seeds, at most `kept_share`, evenly. A bucket keeps their order.
+Bytes pack_section(const TableShape& shape, std::span<const std::span<const Seed>> runs, double kept_share);
+
+}  // namespace ncdseq::engines::dna
