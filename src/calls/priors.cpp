@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "engines/dna/alphabet.hpp" //STAT
 #include "labels/organisms.hpp"
 
 namespace ncdseq::calls {
@@ -11,6 +12,9 @@ namespace ncdseq::calls {
 // differ only in a label outside the lineage share their species' part.
 std::vector<Prior> priors_of(const database::Catalogue& catalogue, const Grouping& species) {
   constexpr double kAnonymousHandicap = 6;  // Five substitutions in a short read.
+  // A handful of fungi among thousands of microbes do not stand for all eukaryotes. With a whole class's prior they
+  // would take a tenth of the reads of new bacteria, by composition alone.
+  const double kMostFavour = KNOB(PC, 24.0);
   const labels::Labels& labels = catalogue.labels;
   const auto lineage_of = [&](std::size_t group) {
     return std::span(species.shared_labels).subspan(group * labels.columns.size(), labels.lineage_depth);
@@ -33,8 +37,10 @@ std::vector<Prior> priors_of(const database::Catalogue& catalogue, const Groupin
                      std::ranges::any_of(lineage_of(group), is_anonymous) ? kAnonymousHandicap : 0};
     if (by_class) species_of_class[lineage_of(group)[0]] += priors[group].weight;
   }
+  double least_species = 0;
+  for (const auto& entry : species_of_class) least_species = std::max(least_species, entry.second / kMostFavour);
   for (std::size_t group = 0; by_class && group < priors.size(); ++group)
-    priors[group].weight /= species_of_class[lineage_of(group)[0]];
+    priors[group].weight /= std::max(species_of_class[lineage_of(group)[0]], least_species);
   return priors;
 }
 

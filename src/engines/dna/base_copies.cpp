@@ -58,8 +58,8 @@ void BaseCopyFinder::look_up_in(const SeedSection& section, std::span<const Prob
   const std::size_t earlier = places_.size();
   for (std::size_t i = 0; i < probes.size(); ++i) {
     section.prefetch_bucket(ahead(i + 2 * kProbesAhead).key());
-    __builtin_prefetch(section.checks_of(section.entries_of(ahead(i + kProbesAhead).key())));
-    __builtin_prefetch(&seeds_[ahead(i + kProbesAhead).seed], 1);
+    prefetch(section.checks_of(section.entries_of(ahead(i + kProbesAhead).key())));
+    prefetch(&seeds_[ahead(i + kProbesAhead).seed]);
     const Range entries = section.entries_of(probes[i].key());
     QuerySeed& seed = seeds_[probes[i].seed];
     seed.first_place = places_.size();
@@ -127,7 +127,7 @@ void BaseCopyFinder::gather_hits(const OpenShard& shard, std::size_t query, std:
   for (std::size_t i = 0; i < hits_.size() && hits_.size() < most_with_followers; ++i) {
     const Anchor leader = hits_[i].anchor;
     shard.links.for_each_follower(leader.place, [&](Place place) {
-      __builtin_prefetch(shard.bases + place.point() / 4);
+      prefetch(shard.bases + place.point() / 4);
       add_hit(shard, {leader.position, place});
     });
   }
@@ -203,7 +203,7 @@ void BaseCopyFinder::find(const OpenShard& shard, std::size_t query, std::span<c
   };
   for_first_places(2, [&](Place place) { shard.links.prefetch_span(place); });
   for_first_places(1, [&](Place place) {
-    __builtin_prefetch(shard.bases + place.point() / 4);
+    prefetch(shard.bases + place.point() / 4);
     shard.links.prefetch_links(place);
   });
 

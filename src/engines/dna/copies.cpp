@@ -12,9 +12,8 @@ namespace {
 // How many earlier copies one may follow directly.
 constexpr std::size_t kLookBack = 16;
 
-// A copy's address costs about the log of the number of places that it could have come from. Only one base in three
-// starts a codon; and chance copies of bases are far more common than their scores say.
-constexpr std::int32_t kAddressRebate = 2 * kUnitsPerBit;
+// A copy's address costs about the log of the number of places that it could have come from. Chance copies of bases are
+// far more common than their scores say.
 constexpr std::int32_t kBaseCopySurcharge = 14 * kUnitsPerBit;
 
 constexpr std::uint64_t kUsualGenomeBases = 1'000'000;
@@ -95,7 +94,7 @@ std::span<const Chain> Chainer::chain(const Index& index, std::span<const Copy> 
   for (const Copy& copy : copies) {
     const std::uint32_t reference = copy.reference;
     const std::int32_t length_cost = log_cost(index.references()[reference].length);
-    const std::int32_t address_cost = length_cost + log_cost(known_bases) / 2 - kAddressRebate;
+    const std::int32_t address_cost = length_cost + log_cost(known_bases) / 2 - index.density().address_rebate_bits * kUnitsPerBit;
     // A series starts with a copy that pays for its own address, and most do not.
     const std::int32_t gain = copy.saving - start_cost_of(copy, address_cost);
     if (gain <= 0 || last_copies_[reference] == 0) continue;

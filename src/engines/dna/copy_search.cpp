@@ -8,7 +8,7 @@ namespace ncdseq::engines::dna {
 namespace {
 
 /// A seed of protein that more references share is sampled.
-constexpr std::size_t kMostHitsOfSeed = 64;
+const std::size_t kMostHitsOfSeed = KNOB(MH, 64);
 /// A copy explains a query if it covers this share of it, with nine bases in ten the same.
 const float kLeastExplainedShare = KNOB(EX, 0.8F);
 

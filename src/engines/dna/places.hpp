@@ -29,6 +29,12 @@ class Place {
 /// The packed bases have G and T the other way round. This turns either code into the other.
 constexpr std::uint8_t recoded(std::uint8_t base) { return (base ^ (base >> 1)) & 3; }
 
+/// GCC takes a function that only prefetches for one without effects, and drops its calls. The empty statement is one.
+inline void prefetch(const void* address) {
+  __builtin_prefetch(address);
+  asm volatile("");
+}
+
 /// `word_at` gives at least so many bases.
 inline constexpr std::int64_t kWordOfBases = 28;
 

@@ -14,19 +14,20 @@ namespace ncdseq::engines::dna {
 namespace {
 
 // Weaker copies are as likely to be chance even beside a strong one.
-const int kMinSaving = KNOB(MS, 18) * kUnitsPerBit;
+const int kMinSaving = KNOB(MS, 20) * kUnitsPerBit;
 /// A weaker one would not pay for its address in a follower's genome.
-constexpr int kFollowedSaving = 24 * kUnitsPerBit;
-constexpr int kStrongSaving = 32 * kUnitsPerBit;
+const int kFollowedSaving = KNOB(FS, 32) * kUnitsPerBit;
+const int kStrongSaving = KNOB(STR, 32) * kUnitsPerBit;
 /// About seven residues in ten the same. Below that, the bases save less than the protein.
-constexpr int kCloseSavingPerResidue = 3 * kUnitsPerBit / 2;
+const int kCloseSavingPerResidue = KNOB(CL, 24);
 
 constexpr std::size_t kHitsAhead = 16;
+struct Stats{double q=0,h=0,c=0,p=0,f=0,a=0; ~Stats(){if(getenv("ST"))fprintf(stderr,"probes %.1f hits %.1f copies %.1f followers %.1f anchors %.1f\n",p/q,h/q,c/q,f/q,a/q);}} stats; //STAT
 
 }  // namespace
 
 void ProteinCopyFinder::draw_probes(Range queries, std::vector<ProteinProbe>& probes) {
-  constexpr std::int32_t kAround = 16;
+  constexpr std::int32_t kAround = kSketchOffsets.size();
   constexpr std::int32_t kLead = 3;
   probes.clear();
   if (queries.empty()) return;
@@ -35,9 +36,9 @@ void ProteinCopyFinder::draw_probes(Range queries, std::vector<ProteinProbe>& pr
        ++frame) {
     const std::uint32_t start = queries_.frame_starts[frame];
     for (std::uint32_t at = start; at + kLeastSeedResidues <= start + queries_.frames[frame].codons; ++at) {
-      const std::int32_t bias = (bias_before[at - kLead + kAround] - bias_before[at - kLead]) *
-                                static_cast<std::int32_t>(kSketchOffsets.size()) / (kAround * kUnitsPerHalfBit);
-      probes.emplace_back(at, protein_key(&queries_.residues[at]), std::clamp(bias, 0, ProteinProbe::kMostBias));
+      const std::int32_t bias = (bias_before[at - kLead + kAround] - bias_before[at - kLead]) / (kUnitsPerHalfBit * ProteinProbe::kBiasStep);
+      const std::uint32_t key = protein_key(&queries_.residues[at]);
+      probes.emplace_back(at, key, std::clamp(bias, 0, ProteinProbe::kMostBias));
     }
   }
   for (const int shift : {kKeyBits - 16, kKeyBits - 8})
@@ -57,7 +58,7 @@ void ProteinCopyFinder::file_hits(const SeedSection& section, std::size_t table)
   Found found;
   for (std::size_t i = 0; i < seed_hits_.size(); ++i) {
     section.prefetch_place(ahead(i).entry);
-    __builtin_prefetch(&found_[ahead(i).position], 1);
+    prefetch(&found_[ahead(i).position]);
     const bool is_next = std::exchange(position, seed_hits_[i].position) != seed_hits_[i].position;
     found = {is_next ? static_cast<std::uint32_t>(first_place + i) : found.first, is_next ? 1 : found.count + 1};
     found_[position][table] = found;
@@ -67,24 +68,25 @@ void ProteinCopyFinder::file_hits(const SeedSection& section, std::size_t table)
 
 bool ProteinCopyFinder::find_hits(const OpenShard& shard, std::span<const ProteinProbe> probes, std::size_t budget) {
   places_.clear();
-  const auto screens_all = [&](const ProteinSeedKind& kind) {
-    return shard.for_each_section(kind.table, probes,
+  const auto screens_all = [&](TableKind table) {
+    return shard.for_each_section(table, probes,
                                   [&](const SeedSection& section, std::span<const ProteinProbe> own) {
                                     seed_hits_.clear();
-                                    if (!screen_sketches(section, queries_.residues.data(), own, kind.min_sketch_score,
+                                    if (!screen_sketches(section, queries_.residues.data(), own, design_of(table, shard.index.density()).min_sketch_score,
                                                          budget - places_.size(), seed_hits_))
                                       return false;
-                                    file_hits(section, kind.table - kLargeProteinSeeds);
+                                    file_hits(section, table - kLargeProteinSeeds);
                                     return true;
                                   });
   };
-  return screens_all(kLargeReferenceSeeds) && screens_all(kSmallReferenceSeeds);
+  return screens_all(kLargeProteinSeeds) && screens_all(kSmallProteinSeeds);
 }
 
 void ProteinCopyFinder::screen(const OpenShard& shard, std::size_t most_hits) {
   // Chance gives a probe a few hits. A gene with a relative in every reference gives it thousands.
   constexpr std::size_t kMostHitsPerProbe = 10;
   most_hits_ = most_hits;
+  stats.p+=probes_.size(); //STAT
   found_.assign(queries_.residues.size(), {});
   is_screened_ = find_hits(shard, probes_, kMostHitsPerProbe * probes_.size());
 }
@@ -95,7 +97,7 @@ void ProteinCopyFinder::gather_hits(std::size_t query) {
   hits_.clear();
   for (std::uint32_t position = own.first_position; position < own.end_position; ++position) {
     for (const Found& later : found_[std::min<std::size_t>(position + kHitsAhead, found_.size() - 1)])
-      __builtin_prefetch(places_.data() + later.first);
+      prefetch(places_.data() + later.first);
     for (const auto [first, count] : found_[position]) {
       const std::size_t stride = count > most_hits_ ? count / most_hits_ + 1 : 1;
       for (std::size_t i = stride > 1 ? (position - own.first_position) % stride : 0; i < count; i += stride)
@@ -139,7 +141,7 @@ void ProteinCopyFinder::extend_hit(const OpenShard& shard, std::size_t query, Hi
   }
   if (saving < kFollowedSaving) return;
   shard.links.for_each_follower(hit.place, [&](Place place) {
-    __builtin_prefetch(shard.bases + place.point() / 4);
+    prefetch(shard.bases + place.point() / 4);
     followers_.push_back({hit.position, place});
   });
 }
@@ -155,16 +157,17 @@ void ProteinCopyFinder::find(const OpenShard& shard, std::size_t query, std::vec
   extended_.reset(hits_.size());
   anchors_.clear();
   followers_.clear();
-  const auto prefetch = [&](std::size_t hit) {
+  const auto prefetch_hit = [&](std::size_t hit) {
     const std::uint8_t* const around = shard.bases + hits_[std::min(hit, hits_.size() - 1)].place.point() / 4;
-    __builtin_prefetch(around - 12);
-    __builtin_prefetch(around + 20);
+    prefetch(around - 12);
+    prefetch(around + 20);
   };
-  for (std::size_t i = 0; i < std::min(kHitsAhead, hits_.size()); ++i) prefetch(i);
+  for (std::size_t i = 0; i < std::min(kHitsAhead, hits_.size()); ++i) prefetch_hit(i);
   for (std::size_t i = 0; i < hits_.size(); ++i) {
-    prefetch(i + kHitsAhead);
+    prefetch_hit(i + kHitsAhead);
     extend_hit(shard, query, hits_[i], copies);
   }
+  stats.q++;stats.h+=hits_.size();stats.c+=copies.size();stats.f+=followers_.size();stats.a+=anchors_.size(); //STAT
   // Followers have followers. They may take as long as the most hits would.
   const std::size_t most_followers = std::min<std::size_t>(most_hits_, 1 << 20) * queries_.each[query].bases / 16;
   for (std::size_t i = 0; i < std::min(followers_.size(), most_followers); ++i)

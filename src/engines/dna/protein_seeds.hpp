@@ -16,22 +16,29 @@
 
 namespace ncdseq::engines::dna {
 
-struct ProteinSeedKind {
-  TableKind table;
-  std::uint32_t stride;  ///< Residues from one indexed seed to the next.
-  std::uint32_t most_seeds_in_bucket;
-  int least_bits;
-  std::int32_t min_sketch_score;  ///< In half bits.
-};
-
-/// Small references are searched harder: a weaker copy pays for its address there, and they bring few entries.
-inline const ProteinSeedKind kLargeReferenceSeeds{kLargeProteinSeeds, 2, KNOB(LB, 96U), KNOB(LL, 17), KNOB(LS, 5)};
-inline const ProteinSeedKind kSmallReferenceSeeds{kSmallProteinSeeds, 1, KNOB(SB, 48U), KNOB(SL, 14), KNOB(SS, 5)};
-
 /// Residues with this many stops on each side can be read around any seed without checks.
 inline constexpr std::size_t kResiduePadding = 16;
 /// Hardly a seed is complete with fewer.
 inline constexpr std::uint32_t kLeastSeedResidues = 6;
+
+/// A group of similar amino acids.
+struct ResidueCode {
+  std::string_view letters;
+  std::uint32_t value;
+  int bits;
+};
+inline constexpr std::array<ResidueCode, 11> kResidueCodes{{{"ILMV", 0b00, 2},
+                                                            {"AST", 0b01, 2},
+                                                            {"KR", 0b101, 3},
+                                                            {"DN", 0b1000, 4},
+                                                            {"EQ", 0b1001, 4},
+                                                            {"FY", 0b1100, 4},
+                                                            {"G", 0b1110, 4},
+                                                            {"P", 0b1111, 4},
+                                                            {"H", 0b11011, 5},
+                                                            {"W", 0b110100, 6},
+                                                            {"C", 0b110101, 6}}};
+inline constexpr std::array kSeedOffsets{0, 1, 2, 4, 5, 7, 8, 9, 10, 12, 13};
 
 /// The codes of the residues at a seed's positions, up to the first stop.
 inline std::uint32_t protein_key(const std::uint8_t* residues) {
@@ -43,44 +50,37 @@ inline std::uint32_t protein_key(const std::uint8_t* residues) {
     int shift;
   };
   static constexpr auto kCodes = [] {
-    constexpr auto kGroup = group_residues<11>({"ILMV", "AST", "KR", "DN", "EQ", "FY", "G", "P", "H", "W", "C"});
-    constexpr std::array<Code, 11> kGroupCodes{{{0b00, 2},
-                                                {0b01, 2},
-                                                {0b101, 3},
-                                                {0b1000, 4},
-                                                {0b1001, 4},
-                                                {0b1100, 4},
-                                                {0b1110, 4},
-                                                {0b1111, 4},
-                                                {0b11011, 5},
-                                                {0b110100, 6},
-                                                {0b110101, 6}}};
     std::array<Code, kAminoAcids + 1> codes{};
-    for (int residue = 0; residue < kAminoAcids; ++residue) {
-      const auto [value, bits] = kGroupCodes[kGroup[residue]];
-      codes[residue] = {value << (kBits - bits), bits};
+    for (const auto& [letters, value, bits] : kResidueCodes) {
+      for (const char letter : letters) codes[kResidueLetters.find(letter)] = {std::uint64_t{value} << (kBits - bits), bits};
     }
     codes[kStop] = {kEnd, kBits};
     return codes;
   }();
 
   std::uint64_t codes = kEnd;
-  for (const int offset : {13, 12, 10, 9, 8, 7, 5, 4, 2, 1, 0}) {
-    const Code& code = kCodes[residues[offset]];
+#pragma GCC unroll 16
+  for (std::size_t i = kSeedOffsets.size(); i-- > 0;) {
+    const Code& code = kCodes[residues[kSeedOffsets[i]]];
     codes = codes >> code.shift | code.value;
   }
   const bool goes_on = codes << (64 - kBits + kKeyBits) != 0;
   return codes >> (kBits - kKeyBits) | (goes_on ? 1 : 0);
 }
 
-/// A sketch is the nearest residues that are no part of the seed, at four bits each.
-inline constexpr std::array<int, 2 * kSketchBytes> kSketchOffsets{-3, -2, -1, 3, 6, 11};
+/// How unlikely a distant homologue is to have the same seed, in sixteenths of a bit. A seed of glycines and aromatic
+/// residues is several times as likely to last as one of alanines.
+int frailty_of(std::uint32_t key);
+
+/// A sketch is the residues around a seed, at four bits each. A short one has the first of these, which are no part of
+/// the seed.
+inline constexpr std::array<int, 2 * kMostCheckBytes> kSketchOffsets{-3, -2, -1, 3, 6, 11, 0, 1, 2, 4, 5, 7, 8, 9, 10, 12};
 inline constexpr auto kSketchLetter =
     group_residues<16>({"A", "KR", "N", "D", "C", "EQ", "G", "H", "IV", "LM", "FY", "P", "S", "T", "W", "*"});
 
-inline std::uint32_t sketch_of(const std::uint8_t* residues) {
-  std::uint32_t sketch = 0;
-  for (std::size_t i = 0; i < kSketchOffsets.size(); ++i) sketch |= kSketchLetter[residues[kSketchOffsets[i]]] << 4 * i;
+inline std::uint64_t sketch_of(const std::uint8_t* residues, std::size_t bytes) {
+  std::uint64_t sketch = 0;
+  for (std::size_t i = 0; i < 2 * bytes; ++i) sketch |= std::uint64_t{kSketchLetter[residues[kSketchOffsets[i]]]} << 4 * i;
   return sketch;
 }
 

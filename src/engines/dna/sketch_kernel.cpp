@@ -31,11 +31,12 @@ HWY_INLINE hn::Vec<ByteLanes> scores_of(std::uint8_t residue, hn::Vec<ByteLanes>
 }
 
 /// A bit for each of a vector of entries whose total is over `limit`. Their rows lie `stride` apart.
+template <std::size_t kSketchBytes>
 HWY_INLINE std::uint64_t entries_over(std::uint8_t limit, const std::uint8_t* residues, const std::uint8_t* sketches,
                                       std::size_t stride) {
   const ByteLanes d;
   auto totals = hn::Zero(d);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
   for (std::size_t row = 0; row < kSketchBytes; ++row) {
     const auto both = hn::LoadU(d, sketches + row * stride);
     totals = hn::Add(totals, hn::Add(scores_of(residues[kSketchOffsets[2 * row]], hn::And(both, hn::Set(d, 15))),
@@ -58,29 +59,35 @@ HWY_NOINLINE bool append_hits(std::span<const Passed> vectors, std::size_t max_h
   return hits.size() <= max_hits;
 }
 
-bool screen_sketches_kernel(const SeedSection& whole_section, const std::uint8_t* residues,
+template <std::size_t kSketchBytes>
+bool screen_sketches_of(const SeedSection& whole_section, const std::uint8_t* residues,
                             std::span<const ProteinProbe> probes, int min_score, std::size_t max_hits,
                             std::vector<SeedHit>& hits) {
   constexpr std::size_t kProbesAhead = 12;
-  constexpr std::size_t kLinesAhead = 6;
+  constexpr std::size_t kMostEntriesAhead = 512;
+  std::uint64_t last_ahead = UINT64_MAX;
   const SeedSection section = whole_section;  // A copy stays in registers.
   const std::size_t lanes = hn::Lanes(ByteLanes());
-  const int least_total = min_score + static_cast<int>(kSketchOffsets.size()) * kLetterScoreOffset;
+  const int least_total = min_score + static_cast<int>(2 * kSketchBytes) * kLetterScoreOffset;
   std::array<Passed, 256> passed;
   std::size_t passed_count = 0;
   for (std::size_t i = 0; i < probes.size(); ++i) {
     section.prefetch_bucket(probes[std::min(i + 2 * kProbesAhead, probes.size() - 1)].key());
     const ProteinProbe ahead = probes[std::min(i + kProbesAhead, probes.size() - 1)];
     const Range entries_ahead = section.entries_of(ahead.key());
-    for (std::size_t line = 0; line < kLinesAhead; ++line)
-      __builtin_prefetch(section.checks_of(entries_ahead) + std::min(64 * line, kSketchBytes * entries_ahead.size()));
-    __builtin_prefetch(residues + ahead.position);
+    // A full index has short keys, so that neighbours mostly share a bucket.
+    if (std::exchange(last_ahead, entries_ahead.begin) != entries_ahead.begin) {
+      const std::size_t bytes = kSketchBytes * std::min(entries_ahead.size(), kMostEntriesAhead);
+      for (std::size_t at = 0; at < bytes + 64; at += 64) prefetch(section.checks_of(entries_ahead) + at);
+    }
+    prefetch(residues + ahead.position);
 
     const ProteinProbe probe = probes[i];
     const Range entries = section.entries_of(probe.key());
     if (entries.size() > kMostScreenedEntries || !has_bits(probe.key(), section.shape().bucket_bits)) continue;
+    const int limit = least_total - 1 + probe.bias() * static_cast<int>(ProteinProbe::kBiasStep * kSketchBytes) / int{kMostCheckBytes};
     for (std::size_t done = 0; done < entries.size(); done += lanes) {
-      const std::uint64_t over = entries_over(least_total + probe.bias() - 1, residues + probe.position,
+      const std::uint64_t over = entries_over<kSketchBytes>(limit, residues + probe.position,
                                               section.checks_of(entries) + done, entries.size());
       passed[passed_count] = {over & ~std::uint64_t{0} >> (64 - std::min(lanes, entries.size() - done)),
                               {probe.position, static_cast<std::uint32_t>(entries.begin + done)}};
@@ -91,6 +98,12 @@ bool screen_sketches_kernel(const SeedSection& whole_section, const std::uint8_t
     }
   }
   return append_hits({passed.data(), passed_count}, max_hits, hits);
+}
+
+bool screen_sketches_kernel(const SeedSection& section, const std::uint8_t* residues, std::span<const ProteinProbe> probes,
+                            int min_score, std::size_t max_hits, std::vector<SeedHit>& hits) {
+  const auto screen = section.shape().check_bytes == kMostCheckBytes ? screen_sketches_of<kMostCheckBytes> : screen_sketches_of<3>;
+  return screen(section, residues, probes, min_score, max_hits, hits);
 }
 
 }  // namespace ncdseq::engines::dna::HWY_NAMESPACE

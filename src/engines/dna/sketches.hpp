@@ -38,12 +38,13 @@ alignas(64) inline constexpr auto kLetterScores = [] {
 class ProteinProbe {
  public:
   static constexpr int kMostBias = 15;
+  static constexpr int kBiasStep = 2;  ///< In half bits.
 
   ProteinProbe() = default;
   ProteinProbe(std::uint32_t at, std::uint32_t key, std::uint32_t bias) : position(at), packed_(key << 4 | bias) {}
 
   [[nodiscard]] std::uint32_t key() const { return packed_ >> 4; }
-  /// What its sketch would score against any stretch of its composition, in half bits.
+  /// What a full sketch would score against any stretch of its composition, in steps.
   [[nodiscard]] int bias() const { return static_cast<int>(packed_ & kMostBias); }
 
   std::uint32_t position = 0;

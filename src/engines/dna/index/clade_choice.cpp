@@ -10,8 +10,8 @@ namespace ncdseq::engines::dna {
 namespace {
 
 // Every read without a near copy meets all the models, 64 at a time. With these, they take a quarter of its time.
-constexpr std::size_t kMostLargeClades = 320;
-constexpr std::size_t kMostSmallClades = 320;
+const std::size_t kMostLargeClades = KNOB(LC, 320);
+const std::size_t kMostSmallClades = KNOB(SC, 320);
 constexpr std::size_t kMostGeneClades = 1024;
 
 struct Cut {

@@ -17,6 +17,7 @@ class Index {
 
   [[nodiscard]] const Outline& outline() const { return outline_; }
   [[nodiscard]] bool holds_genomes() const { return outline_.kind == ReferenceKind::kGenomes; }
+  [[nodiscard]] const Density& density() const { return density_of(outline_.is_compact); }
   [[nodiscard]] const ReferenceMap& references() const { return references_; }
   [[nodiscard]] ContextModels context_models() const { return ContextModels(part(kContextPart)); }
 

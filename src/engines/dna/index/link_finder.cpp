@@ -48,7 +48,7 @@ void LinkFinder::add_leader(Range positions, std::span<const BaseSeed> seeds) {
     }
   }
   for (std::size_t i = 0; i < seeds.size(); ++i) {
-    __builtin_prefetch(&slots_[seeds[std::min(i + kSeedsAhead, seeds.size() - 1)].key / 2 & (slots_.size() - 1)]);
+    prefetch(&slots_[seeds[std::min(i + kSeedsAhead, seeds.size() - 1)].key / 2 & (slots_.size() - 1)]);
     const auto [centre, key, check, is_sparse] = seeds[i];
     Slot& slot = slots_[slot_of(key, check)];
     filled_ += slot.key == 0 ? 1 : 0;
@@ -101,7 +101,7 @@ std::vector<Following> LinkFinder::find(const Bases& bases, std::span<const Base
   extended_.reset(0);
   std::uint64_t amply_led = 0;
   for (std::size_t i = 0; i < seeds.size(); ++i) {
-    __builtin_prefetch(&slots_[seeds[std::min(i + kSeedsAhead, seeds.size() - 1)].key / 2 & (slots_.size() - 1)]);
+    prefetch(&slots_[seeds[std::min(i + kSeedsAhead, seeds.size() - 1)].key / 2 & (slots_.size() - 1)]);
     const std::uint64_t at = seeds[i].centre.point();
     const Slot& slot = slots_[slot_of(seeds[i].key, seeds[i].check)];
     if (slot.key == 0 || at < amply_led) continue;

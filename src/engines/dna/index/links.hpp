@@ -31,8 +31,8 @@ class Links {
     return (link.leader + link.length - 1) / kSpanBases - link.leader / kSpanBases + 1;
   }
 
-  void prefetch_span(Place place) const { __builtin_prefetch(&starts_[span_of(place)]); }
-  void prefetch_links(Place place) const { __builtin_prefetch(links_ + starts_[span_of(place)]); }
+  void prefetch_span(Place place) const { prefetch(&starts_[span_of(place)]); }
+  void prefetch_links(Place place) const { prefetch(links_ + starts_[span_of(place)]); }
 
   /// Calls `visit` with the same place in each follower.
   template <class Visit>

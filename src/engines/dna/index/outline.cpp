@@ -16,8 +16,6 @@ constexpr std::uint64_t kFormatTag = 0x6e6364'646e61'0003;
 constexpr std::uint64_t kUsualBatchBases = 16 << 20;
 constexpr std::uint64_t kMostBatchBases = 128 << 20;
 constexpr std::uint64_t kMostSliceBases = 32 << 20;
-/// Below this the index is small at any density.
-constexpr std::uint64_t kLeastThinnedBases = 256 << 20;
 
 // By the share of bases, unlike `Catalogue::holds_genes`: chance copies come with bases, so genomes that hold most of
 // them need the cautious model, however many genes lie beside them.
@@ -100,6 +98,7 @@ Blueprint draw_blueprint(const database::Catalogue& catalogue, const ReferenceMa
   Blueprint blueprint;
   auto& [outline, batches] = blueprint;
   outline.kind = kind_of(references);
+  outline.is_compact = catalogue.base_count() >= kLeastCompactBases;
   outline.clades = choose_clades(labels, references, order, outline.kind);
 
   // Each shard costs every read its look-ups again, so they are as few as may be, and of one size.
@@ -138,7 +137,7 @@ Blueprint draw_blueprint(const database::Catalogue& catalogue, const ReferenceMa
   for (SliceBatch& batch : batches) {
     batch.seed_bases = outline.shards[batch.shard].seed_bases;
     batch.kind = outline.kind;
-    batch.thins_large_references = all_bases >= kLeastThinnedBases;
+    batch.is_compact = outline.is_compact;
   }
   return blueprint;
 }

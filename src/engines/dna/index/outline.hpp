@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "engines/dna/code_lengths.hpp"
+#include "engines/dna/index/density.hpp"
 #include "engines/dna/index/reference_map.hpp"
 #include "engines/dna/index/seed_table.hpp"
 #include "ncdseq/calls/clades.hpp"
@@ -30,9 +31,10 @@ inline constexpr std::size_t kContextPart = 1;
 
 struct Outline {
   ReferenceKind kind = ReferenceKind::kGenomes;
+  bool is_compact = false;
   calls::Clades clades;
   std::vector<Shard> shards;
-  NCDSEQ_FIELDS(kind, clades, shards)
+  NCDSEQ_FIELDS(kind, is_compact, clades, shards)
 
   [[nodiscard]] Bytes packed() const;
   /// Nothing if the part is of format version 1, whose index must be made again from the bases.
@@ -52,9 +54,9 @@ struct SliceBatch {
   std::uint32_t shard = 0;
   std::uint32_t seed_bases = 0;
   ReferenceKind kind = ReferenceKind::kGenomes;
-  bool thins_large_references = false;
+  bool is_compact = false;
   std::vector<Slice> slices;
-  NCDSEQ_FIELDS(shard, seed_bases, kind, thins_large_references, slices)
+  NCDSEQ_FIELDS(shard, seed_bases, kind, is_compact, slices)
 
   [[nodiscard]] std::uint64_t bases() const;
 };

@@ -3,8 +3,6 @@
 #include <bit>
 #include <cmath>
 
-#include "engines/dna/protein_seeds.hpp"
-
 namespace ncdseq::engines::dna {
 namespace {
 
@@ -12,16 +10,15 @@ constexpr std::uint64_t kSectionSeeds = 4 << 20;
 /// Parts start on cache lines.
 constexpr std::uint64_t kMostPaddingBytes = 64;
 
-/// A bucket holds about as many seeds at any size of shard, so a look-up takes the same time: keys grow longer instead.
-TableShape shape_for(TableKind table, std::uint64_t seeds, std::uint64_t end_position) {
-  constexpr std::uint32_t kBaseSeedsInBucket = 12;
-  const ProteinSeedKind& protein = table == kLargeProteinSeeds ? kLargeReferenceSeeds : kSmallReferenceSeeds;
-  const std::uint64_t buckets = seeds / (table == kBaseSeeds ? kBaseSeedsInBucket : protein.most_seeds_in_bucket);
+TableShape shape_for(TableKind table, const Density& density, std::uint64_t seeds, std::uint64_t end_position) {
+  constexpr std::uint32_t kMostBaseSeedsInBucket = 24;
+  // Shorter keys of protein would pass only copies too weak to pay for an address.
+  constexpr std::array<int, kTableKinds> kLeastBits{kMostSectionBits, 17, 14};
+  const std::uint64_t buckets = seeds / (table == kBaseSeeds ? kMostBaseSeedsInBucket : design_of(table, density).most_seeds_in_bucket);
   TableShape shape;
-  shape.bucket_bits = std::clamp<int>(std::bit_width(buckets),
-                                      table == kBaseSeeds ? kMostSectionBits : protein.least_bits, kKeyBits - 1);
+  shape.bucket_bits = std::clamp<int>(std::bit_width(buckets), kLeastBits[table], kKeyBits - 1);
   shape.section_bits = std::min<int>(std::bit_width(seeds / kSectionSeeds), kMostSectionBits);
-  shape.check_bytes = table == kBaseSeeds ? 1 : kSketchBytes;
+  shape.check_bytes = check_bytes_of(table, density);
   shape.place_bits = std::bit_width(Place(end_position, true).code());
   shape.sections = seeds == 0 ? 0 : 1U << shape.section_bits;
   return shape;
@@ -45,7 +42,7 @@ Bytes make_links_part(std::span<const Survey> surveys) {
 // File by file, so that the buckets being filled stay in the cache.
 Bytes make_section(const PartTask& task, std::span<const Survey> surveys) {
   const std::size_t files = Survey::kFiles / task.shape.sections;
-  std::vector<std::span<const Seed>> runs;
+  std::vector<std::string_view> runs;
   for (std::size_t file = task.section * files; file < (task.section + 1) * files; ++file) {
     for (const Survey& survey : surveys) runs.push_back(survey.seeds(task.table, {file, file + 1}));
   }
@@ -56,7 +53,7 @@ Bytes make_section(const PartTask& task, std::span<const Survey> surveys) {
 
 SurveyCounts::SurveyCounts(const Survey& survey) {
   for (std::size_t table = 0; table < kTableKinds; ++table)
-    seeds[table] = survey.seeds(static_cast<TableKind>(table), {0, Survey::kFiles}).size();
+    seed_bytes[table] = survey.seeds(static_cast<TableKind>(table), {0, Survey::kFiles}).size();
   for (const Link& link : survey.links()) stored_links += Links::stored_count(link);
 }
 
@@ -79,6 +76,7 @@ std::optional<std::vector<PartTask>> plan_parts(Blueprint blueprint, std::span<c
   for (const auto& entry : modelled_lengths) lengths.push_back(entry.second);
   std::uint64_t fixed_bytes = ContextModels::packed_bytes(lengths);
   double seed_bytes = 0;
+  const Density& density = density_of(blueprint.outline.is_compact);
   for (std::size_t number = 0; number < surveys_of_shard.size(); ++number) {
     Shard& shard = blueprint.outline.shards[number];
     const std::vector<std::uint32_t>& surveys = surveys_of_shard[number];
@@ -89,8 +87,8 @@ std::optional<std::vector<PartTask>> plan_parts(Blueprint blueprint, std::span<c
     fixed_bytes += Links::packed_bytes(links, end_position);
     for (const TableKind table : {kBaseSeeds, kLargeProteinSeeds, kSmallProteinSeeds}) {
       std::uint64_t seeds = 0;
-      for (const std::uint32_t survey : surveys) seeds += counts[survey].seeds[table];
-      TableShape& shape = shard.tables[table] = shape_for(table, seeds, end_position);
+      for (const std::uint32_t survey : surveys) seeds += counts[survey].seed_bytes[table] / Seed::packed_bytes(check_bytes_of(table, density));
+      TableShape& shape = shard.tables[table] = shape_for(table, density, seeds, end_position);
       shape.first_part = tasks.size();
       for (std::uint32_t section = 0; section < shape.sections; ++section)
         tasks.push_back({PartTask::kSection, {}, surveys, table, shape, section});

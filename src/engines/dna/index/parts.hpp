@@ -24,7 +24,7 @@ struct PartTask {
 struct SurveyCounts {
   explicit SurveyCounts(const Survey& survey);
 
-  std::array<std::uint64_t, kTableKinds> seeds{};
+  std::array<std::uint64_t, kTableKinds> seed_bytes{};
   std::uint64_t stored_links = 0;
 };
 

@@ -21,13 +21,14 @@ SeedSection::SeedSection(const TableShape& shape, std::string_view bytes)
       checks_(values_in<std::uint8_t>(bytes).data() + start_bytes(shape)),
       places_(checks_ + std::size_t{starts_[shape.buckets_in_section()]} * shape.check_bytes) {}
 
-Bytes pack_section(const TableShape& shape, std::span<const std::span<const Seed>> runs, double kept_share) {
+Bytes pack_section(const TableShape& shape, std::span<const std::string_view> runs, double kept_share) {
   const auto for_each_kept = [&, step = static_cast<std::uint64_t>(kept_share * 0x1p32)](auto visit) {
     std::uint64_t due = 0;
-    for (const std::span<const Seed> run : runs) {
-      for (const Seed& seed : run) {
+    for (const std::string_view run : runs) {
+      for (std::size_t at = 0; at < run.size(); at += Seed::packed_bytes(shape.check_bytes)) {
+        const Seed seed = Seed::read(run.data() + at);
         due = (due & UINT32_MAX) + step;
-        if (due > UINT32_MAX && has_bits(seed.key(), shape.bucket_bits)) visit(seed, shape.bucket_of(seed.key()));
+        if (due > UINT32_MAX && has_bits(seed.key, shape.bucket_bits)) visit(seed, shape.bucket_of(seed.key));
       }
     }
   };
@@ -45,11 +46,11 @@ Bytes pack_section(const TableShape& shape, std::span<const std::span<const Seed
     const std::uint64_t entry = next_entries[bucket]++;
     const std::uint64_t first = starts[bucket];
     for (std::size_t row = 0; row < shape.check_bytes; ++row)
-      checks[first * shape.check_bytes + row * (starts[bucket + 1] - first) + entry - first] = seed.check() >> 8 * row;
+      checks[first * shape.check_bytes + row * (starts[bucket + 1] - first) + entry - first] = seed.check >> 8 * row;
     const std::uint64_t bit = entry * shape.place_bits;
     std::uint64_t word = 0;
     std::memcpy(&word, places + bit / 8, sizeof word);
-    word |= seed.place().code() << bit % 8;
+    word |= seed.place.code() << bit % 8;
     std::memcpy(places + bit / 8, &word, sizeof word);
   });
   return section;

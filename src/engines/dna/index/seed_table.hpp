@@ -19,8 +19,7 @@ enum TableKind : std::uint8_t { kBaseSeeds, kLargeProteinSeeds, kSmallProteinSee
 
 inline constexpr int kKeyBits = 28;
 inline constexpr int kMostSectionBits = 8;
-/// Of a protein seed. One of bases has a single byte.
-inline constexpr std::size_t kSketchBytes = 3;
+inline constexpr std::size_t kMostCheckBytes = 8;
 /// A vector may be loaded from any entry's check byte.
 inline constexpr std::size_t kCheckPaddingBytes = 64;
 
@@ -28,20 +27,29 @@ inline constexpr std::size_t kCheckPaddingBytes = 64;
 constexpr bool has_bits(std::uint32_t key, int bits) { return key << (32 - kKeyBits + bits) != 0; }
 
 /// A seed on its way into a table.
-class Seed {
- public:
-  Seed(std::uint32_t key, std::uint32_t check, Place place)
-      : words_{key << 4 | static_cast<std::uint32_t>(place.code() >> 40), static_cast<std::uint32_t>(place.code()),
-               check << 8 | static_cast<std::uint8_t>(place.code() >> 32)} {}
+struct Seed {
+  std::uint32_t key;
+  Place place;
+  std::uint64_t check;
 
-  [[nodiscard]] std::uint32_t key() const { return words_[0] >> 4; }
-  [[nodiscard]] std::uint32_t check() const { return words_[2] >> 8; }
-  [[nodiscard]] Place place() const {
-    return Place(std::uint64_t{(words_[0] & 15) << 8 | (words_[2] & 255)} << 32 | words_[1]);
+  /// The key and the place take nine bytes, which is room for 8 trillion bases.
+  static constexpr std::size_t packed_bytes(std::size_t check_bytes) { return 9 + check_bytes; }
+  /// There must be room for kMostCheckBytes.
+  void write(char* out) const {
+    const std::uint64_t head = place.code() << kKeyBits | key;
+    std::memcpy(out, &head, sizeof head);
+    out[sizeof head] = static_cast<char>(place.code() >> (64 - kKeyBits));
+    std::memcpy(out + packed_bytes(0), &check, sizeof check);
   }
-
- private:
-  std::array<std::uint32_t, 3> words_;
+  /// It reads kMostCheckBytes, of which the check has as many.
+  static Seed read(const char* in) {
+    std::uint64_t head = 0;
+    std::uint64_t check = 0;
+    std::memcpy(&head, in, sizeof head);
+    std::memcpy(&check, in + packed_bytes(0), sizeof check);
+    return {static_cast<std::uint32_t>(head & ((1U << kKeyBits) - 1)),
+            Place(head >> kKeyBits | std::uint64_t{static_cast<std::uint8_t>(in[sizeof head])} << (64 - kKeyBits)), check};
+  }
 };
 
 struct TableShape {
@@ -69,7 +77,7 @@ class SeedSection {
 
   [[nodiscard]] const TableShape& shape() const { return shape_; }
   [[nodiscard]] std::string_view bytes() const { return bytes_; }
-  void prefetch_bucket(std::uint32_t key) const { __builtin_prefetch(&starts_[shape_.bucket_of(key)]); }
+  void prefetch_bucket(std::uint32_t key) const { prefetch(&starts_[shape_.bucket_of(key)]); }
   [[nodiscard]] Range entries_of(std::uint32_t key) const {
     const std::uint32_t* const start = &starts_[shape_.bucket_of(key)];
     return {start[0], start[1]};
@@ -78,7 +86,7 @@ class SeedSection {
   [[nodiscard]] const std::uint8_t* checks_of(Range bucket) const {
     return checks_ + bucket.begin * shape_.check_bytes;
   }
-  void prefetch_place(std::uint64_t entry) const { __builtin_prefetch(places_ + entry * shape_.place_bits / 8); }
+  void prefetch_place(std::uint64_t entry) const { prefetch(places_ + entry * shape_.place_bits / 8); }
   [[nodiscard]] Place place_of(std::uint64_t entry) const {
     const std::uint64_t bit = entry * shape_.place_bits;
     std::uint64_t word = 0;
@@ -94,7 +102,7 @@ class SeedSection {
   const std::uint8_t* places_;
 };
 
-/// Of a section's seeds, at most `kept_share`, evenly. A bucket keeps their order.
-Bytes pack_section(const TableShape& shape, std::span<const std::span<const Seed>> runs, double kept_share);
+/// Of a section's packed seeds, at most `kept_share`, evenly. A bucket keeps their order.
+Bytes pack_section(const TableShape& shape, std::span<const std::string_view> runs, double kept_share);
 
 }  // namespace ncdseq::engines::dna

@@ -13,6 +13,20 @@ constexpr std::size_t kLinksField = 0;
 constexpr std::size_t kFirstSeedField = 1;
 constexpr std::size_t kModelsField = kFirstSeedField + kTableKinds * Survey::kFiles;
 
+/// The places of the keys, from the sturdiest. Keys of 0 come last.
+std::array<std::uint8_t, kSeedRun> by_frailty(const std::array<std::uint32_t, kSeedRun>& keys) {
+  std::array<std::int16_t, kSeedRun> orders{};
+  for (std::size_t i = 0; i < kSeedRun; ++i) orders[i] = static_cast<std::int16_t>(frailty_of(keys[i]) * kSeedRun + i);
+  // Counting takes no branch.
+  std::array<std::int16_t, kSeedRun> ranks{};
+  for (const std::int16_t other : orders) {
+    for (std::size_t i = 0; i < kSeedRun; ++i) ranks[i] += other < orders[i] ? 1 : 0;
+  }
+  std::array<std::uint8_t, kSeedRun> places{};
+  for (std::size_t i = 0; i < kSeedRun; ++i) places[ranks[i]] = i;
+  return places;
+}
+
 /// Says which of a genome's followings holds some bases.
 class Followings {
  public:
@@ -34,10 +48,24 @@ class Followings {
   std::size_t next_ = 0;
 };
 
+class SeedFile {
+ public:
+  void add(const Seed& seed, std::size_t check_bytes) {
+    if (size_ + Seed::packed_bytes(kMostCheckBytes) > bytes_.size()) bytes_.resize(size_ + size_ / 2 + 256);
+    seed.write(&bytes_[size_]);
+    size_ += Seed::packed_bytes(check_bytes);
+  }
+  [[nodiscard]] std::string_view bytes() const { return {bytes_.data(), size_}; }
+
+ private:
+  std::vector<char> bytes_;
+  std::size_t size_ = 0;
+};
+
 class Surveyor {
  public:
   Surveyor(const database::PackedReferences& references, const SliceBatch& batch)
-      : references_(references), batch_(batch), link_finder_(references.unchecked_bases()) {}
+      : references_(references), batch_(batch), density_(density_of(batch.is_compact)), link_finder_(references.unchecked_bases()) {}
 
   void add(const Slice& slice, bool starts_genus, bool ends_genus) {
     encode_reference(letters_of(slice.positions), strands_);
@@ -45,7 +73,7 @@ class Surveyor {
     if (slice.clade >= 0)
       models_[slice.clade] = train_context_model(strands_, genes, slice.reference_length, batch_.kind);
 
-    const bool is_thinned = batch_.thins_large_references && is_large(slice.reference_length);
+    const bool is_thinned = density_.thins_base_seeds && is_large(slice.reference_length);
     base_seeds_.clear();
     for_each_base_seed(strands_[0], static_cast<int>(batch_.seed_bases), [&](const BaseSeed& seed) {
       if (seed.is_sparse || !is_thinned) base_seeds_.push_back(seed);
@@ -61,7 +89,7 @@ class Surveyor {
   Bytes finish() {
     const Bytes models = pack(models_);
     std::vector<std::string_view> fields{bytes_of<Link>(links_)};
-    for (const auto& seeds : files_) fields.push_back(bytes_of<Seed>(seeds));
+    for (const SeedFile& file : files_) fields.push_back(file.bytes());
     fields.push_back(models);
     std::vector<std::uint64_t> starts{(fields.size() + 1) * sizeof(std::uint64_t)};
     for (const std::string_view field : fields) starts.push_back(starts.back() + field.size());
@@ -87,8 +115,8 @@ class Surveyor {
     return letters;
   }
 
-  void file(TableKind table, Seed seed) {
-    files_[table * Survey::kFiles + (seed.key() >> (kKeyBits - kMostSectionBits))].push_back(seed);
+  void file(TableKind table, const Seed& seed) {
+    files_[table * Survey::kFiles + (seed.key >> (kKeyBits - kMostSectionBits))].add(seed, check_bytes_of(table, density_));
   }
 
   void add_links(const Slice& slice) {
@@ -108,30 +136,40 @@ class Surveyor {
       return following != nullptr && link_finder_.leader_has(strands_[0], *following, word);
     });
     for (const auto& [centre, key, check, is_sparse] : base_seeds_)
-      file(kBaseSeeds, {key, check, Place(slice.positions.begin + centre.point(), centre.is_reversed())});
+      file(kBaseSeeds, {key, Place(slice.positions.begin + centre.point(), centre.is_reversed()), check});
   }
 
   void add_protein_seeds(const Slice& slice, const OpenFrame& gene) {
     residues_.assign(kResiduePadding, kStop);
     translate(strands_, gene, residues_);
     residues_.resize(residues_.size() + kResiduePadding, kStop);
-    const ProteinSeedKind& kind = is_large(slice.reference_length) ? kLargeReferenceSeeds : kSmallReferenceSeeds;
+    const TableKind table = is_large(slice.reference_length) ? kLargeProteinSeeds : kSmallProteinSeeds;
     const Place first = Place(gene.strand == 0 ? 0 : strands_[0].size(), gene.strand != 0).after(gene.start);
-    for (std::uint32_t codon = 0; codon < gene.codons; codon += kind.stride) {
-      const Place place = first.after(3 * codon);
-      const auto [begin, end] = std::minmax({place.point(), place.after(3 * kLeastSeedResidues).point()});
-      if (codon + kLeastSeedResidues > gene.codons || followings_.holding({begin, end}) != nullptr) continue;
-      const std::uint8_t* const residues = &residues_[kResiduePadding + codon];
-      file(kind.table, {protein_key(residues), sketch_of(residues),
-                        Place(slice.positions.begin + place.point(), place.is_reversed())});
+    const std::uint32_t kept_in_run = design_of(table, density_).kept_in_run;
+    const std::uint8_t* const residues = &residues_[kResiduePadding];
+    for (std::uint32_t start = 0; start + kLeastSeedResidues <= gene.codons; start += kSeedRun) {
+      const std::uint32_t count = std::min(kSeedRun, gene.codons - kLeastSeedResidues + 1 - start);
+      const auto [begin, end] = std::minmax(
+          {first.after(3 * start).point(), first.after(3 * (start + count - 1 + kLeastSeedResidues)).point()});
+      if (followings_.holding({begin, end}) != nullptr) continue;
+      std::array<std::uint32_t, kSeedRun> keys{};
+      for (std::uint32_t i = 0; i < count; ++i) keys[i] = protein_key(residues + start + i);
+      const std::size_t kept_count = (kept_in_run * count + kSeedRun / 2) / kSeedRun;
+      const std::array kept = by_frailty(keys);
+      for (const std::uint32_t i : std::span(kept).first(kept_count)) {
+        const Place place = first.after(3 * (start + i));
+        file(table, {keys[i], Place(slice.positions.begin + place.point(), place.is_reversed()),
+                     sketch_of(residues + start + i, density_.sketch_bytes)});
+      }
     }
   }
 
   const database::PackedReferences& references_;
   const SliceBatch& batch_;
+  const Density& density_;
   LinkFinder link_finder_;
   std::vector<Link> links_;
-  std::vector<std::vector<Seed>> files_{kTableKinds * Survey::kFiles};
+  std::vector<SeedFile> files_{kTableKinds * Survey::kFiles};
   std::map<std::uint64_t, ContextModel> models_;
 
   // Of the slice at hand.
@@ -158,9 +196,9 @@ std::string_view Survey::fields(Range numbers) const {
   return bytes_.substr(starts[numbers.begin], starts[numbers.end] - starts[numbers.begin]);
 }
 
-std::span<const Seed> Survey::seeds(TableKind table, Range files) const {
+std::string_view Survey::seeds(TableKind table, Range files) const {
   const std::size_t first = kFirstSeedField + table * kFiles;
-  return values_in<Seed>(fields({first + files.begin, first + files.end}));
+  return fields({first + files.begin, first + files.end});
 }
 
 std::span<const Link> Survey::links() const { return values_in<Link>(fields({kLinksField, kLinksField + 1})); }

@@ -11,6 +11,10 @@
 
 namespace ncdseq::engines::dna {
 
+constexpr std::uint32_t check_bytes_of(TableKind table, const Density& density) {
+  return table == kBaseSeeds ? 1 : density.sketch_bytes;
+}
+
 Bytes survey_batch(const database::PackedReferences& references, const SliceBatch& batch);
 
 /// What `survey_batch` gave, in place.
@@ -21,7 +25,8 @@ class Survey {
 
   explicit Survey(std::string_view bytes) : bytes_(bytes) {}
 
-  [[nodiscard]] std::span<const Seed> seeds(TableKind table, Range files) const;
+  /// Packed.
+  [[nodiscard]] std::string_view seeds(TableKind table, Range files) const;
   [[nodiscard]] std::span<const Link> links() const;
   /// By clade.
   [[nodiscard]] std::map<std::uint64_t, ContextModel> context_models() const;

@@ -1,0 +1,44 @@
+#pragma once
+
+// How densely genomes are indexed. The settings were chosen on genera held out of references of 0.2 and 2 billion bases.
+
+#include <cstdint>
+
+#include "engines/dna/alphabet.hpp" //STAT
+#include "engines/dna/index/seed_table.hpp"
+
+namespace ncdseq::engines::dna {
+
+struct ProteinTableDesign {
+  /// Of each kSeedRun positions of a gene, so many are indexed: the likeliest to be conserved.
+  std::uint32_t kept_in_run;
+  /// Keys grow with a shard until its buckets are no fuller, so a look-up takes the same time at any size.
+  std::uint32_t most_seeds_in_bucket;
+  std::int32_t min_sketch_score;  ///< In half bits.
+};
+
+inline constexpr std::uint32_t kSeedRun = 16;
+
+struct Density {
+  bool thins_base_seeds;  ///< Of large references, by half.
+  std::uint32_t sketch_bytes;
+  ProteinTableDesign large_references;
+  /// They are searched harder: a weaker copy pays for its address there, and they bring few entries.
+  ProteinTableDesign small_references;
+  /// What a copy's address costs less than its place among all. A sparser search finds fewer by chance.
+  std::int32_t address_rebate_bits;
+};
+
+constexpr const ProteinTableDesign& design_of(TableKind table, const Density& density) {
+  return table == kLargeProteinSeeds ? density.large_references : density.small_references;
+}
+
+/// A database of fewer bases is small at any density, and each weak copy that it holds counts.
+inline constexpr std::uint64_t kLeastCompactBases = 256 << 20;
+
+inline const Density kFullDensity{false, 8, {KNOB(FK, 10U), KNOB(FLB, 384U), KNOB(FLS, 34)}, {kSeedRun, KNOB(FSB, 192U), KNOB(FSS, 30)}, KNOB(FRB, 2)};
+inline const Density kCompactDensity{true, 3, {7, KNOB(LB, 192U), KNOB(LS, 11)}, {kSeedRun, KNOB(SB, 48U), KNOB(SS, 11)}, KNOB(RB, 4)};
+
+inline const Density& density_of(bool is_compact) { return is_compact ? kCompactDensity : kFullDensity; }
+
+}  // namespace ncdseq::engines::dna
