@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include <filesystem>
+
 #include "ncdseq/store/header.hpp"
 #include "ncdseq/support/sealed_file.hpp"
 
@@ -46,9 +48,6 @@ std::string checksum_of(const database::Layout& layout) {
   const auto bytes_in = [&](Range part) {
     return file.bytes().substr(std::min(part.begin, file.bytes().size()), part.size());
   };
-  // This is what first reads them.
-  file.prefer_huge_pages(bytes_in(layout.model));
-  if (!layout.model.empty()) file.prefer_huge_pages(bytes_in(layout.bases));
   std::uint64_t sum = 0;
   for (const Range part : {layout.stamp, layout.bases, layout.odd_runs, layout.sizes, layout.model}) {
     sum = hash_pair(sum, file.checksum(bytes_in(part)));
@@ -117,7 +116,10 @@ void write_model(H5File& file, const std::vector<std::string>& paths) {
   }
   file.write("packed/model_parts", table, 2);
   Dataset model = file.create_flat("packed/model", type_of<char>(), table.back());
-  for (std::size_t i = 0; i < paths.size(); ++i) model.write<char>(table[2 * i], sealed_content(MappedFile(paths[i])));
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    model.write<char>(table[2 * i], sealed_content(MappedFile(paths[i])));
+    std::filesystem::remove(paths[i]);  // It is quick to make again, and the disk need not hold the model twice.
+  }
 }
 
 // A row is the label column and then a trial.
@@ -167,7 +169,7 @@ Database open_database(const std::string& path, bool is_checked_elsewhere) {
       read_provenance(file),  database::parse_method(attributes["compressor"]), read_catalogue(file), {}, true, stamp,
       read_calibrations(file)};
   database.layout = find_layout(file, path, digest_of(database));
-  file.require(attributes.contains("checksum"));
+  file.require(attributes.contains("complete") || attributes.contains("checksum"));
   if (database.layout.block_sums.empty() && !is_checked_elsewhere)
     file.require(attributes["checksum"] == checksum_of(database.layout));
   database.trials = read_trials(file, database.catalogue.labels.columns.size());
@@ -201,15 +203,14 @@ void complete_database(Database& draft, const std::vector<std::string>& index_pa
     (has_model ? write_model : write_sizes)(file, index_paths);
     file.close();
   }
-  // Writing cached the model in small pages. Its checksum reads it back in huge ones.
+  // Writing cached the model in small pages. Its block sums read it back in huge ones.
   if (has_model) File(draft.layout.path, O_RDONLY).drop_from_cache();
   H5File file(draft.layout.path, H5File::Access::kUpdate);
   draft.layout = find_layout(file, draft.layout.path, draft.layout.digest);
-  const std::string checksum = checksum_of(draft.layout);
   const auto sums = database::PackedReferences(draft.layout).sum_blocks();
   create_filled<std::uint64_t>(file, "packed/block_sums", sums.size()).add(sums);
   draft.layout = find_layout(file, draft.layout.path, draft.layout.digest);
-  file.set_attributes("packed", {{"checksum", checksum}});
+  file.set_attributes("packed", {{"complete", "true"}});
   file.close();
   draft.complete = true;
 }

@@ -38,11 +38,20 @@ void Aligner::take(const Bases& query, bool bridges) {
   bridges_ = bridges;
   query_ = query;
   mismatches_.resize(2 * kMaxStretchBases);
-  packed_query_.assign(query.size() / 4 + 1 + 2 * kMarginBytes, 0);
+  packed_query_.assign(query.size() / 4 + 2 + 2 * kMarginBytes, 0);
   packed_unknown_.assign(packed_query_.size(), 0);
-  for (std::size_t at = 0; at < query.size(); ++at) {
-    packed_query_[kMarginBytes + at / 4] |= recoded(query[at] & 3) << (2 * (at % 4));
-    packed_unknown_[kMarginBytes + at / 4] |= (query[at] / kUnknownBase) << (2 * (at % 4));
+  for (std::size_t at = 0; at < query.size(); at += 8) {
+    std::uint64_t bases = 0;
+    if (at + 8 <= query.size()) {
+      bases = eight_at(&query[at]);
+    } else {
+      std::memcpy(&bases, &query[at], query.size() - at);
+    }
+    // As `recoded` does, for eight.
+    const std::uint16_t known = pack_eight(bases ^ (bases >> 1 & 0x0101010101010101));
+    const std::uint16_t unknown = pack_eight(bases / kUnknownBase & 0x0101010101010101);
+    std::memcpy(&packed_query_[kMarginBytes + at / 4], &known, sizeof known);
+    std::memcpy(&packed_unknown_[kMarginBytes + at / 4], &unknown, sizeof unknown);
   }
 }
 

@@ -3,8 +3,10 @@
 // Bases and amino acids as small integers.
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <cstdlib>
 #include <span>
 #include <string>
@@ -105,6 +107,30 @@ std::uint32_t gc_per_mille(std::span<const std::uint8_t> bases);
 constexpr int marked_bases(std::uint64_t marks) {
   const std::uint64_t pairs = (marks + (marks >> 2)) & 0x3333333333333333;
   return static_cast<int>((((pairs + (pairs >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101) >> 56);
+}
+
+inline std::uint64_t eight_at(const std::uint8_t* bytes) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+/// The low two bits of each of eight bytes, the first lowest.
+inline std::uint16_t pack_eight(std::uint64_t bytes) {
+  bytes &= 0x0303030303030303;
+  bytes = (bytes | bytes >> 6) & 0x000f000f000f000f;
+  bytes = (bytes | bytes >> 12) & 0x000000ff000000ff;
+  return static_cast<std::uint16_t>(bytes | bytes >> 24);
+}
+
+/// Calls `visit(place)` for each of the `flags`, which are 0 or 1, that is set. Their number is a multiple of 64.
+template <class Visit>
+void for_each_flag(std::span<const std::uint8_t> flags, Visit visit) {
+  for (std::size_t first = 0; first < flags.size(); first += 64) {
+    std::uint64_t set = 0;
+    for (std::size_t word = 0; word < 8; ++word) set |= eight_at(&flags[first + 8 * word]) * 0x0102040810204080 >> 56 << 8 * word;
+    for (; set != 0; set &= set - 1) visit(first + std::countr_zero(set));
+  }
 }
 
 /// The codon that starts at `bases`, which are known.

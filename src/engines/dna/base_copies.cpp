@@ -7,7 +7,6 @@
 #include "engines/dna/base_copies.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "engines/dna/radix_sort.hpp"
 
@@ -22,9 +21,7 @@ constexpr std::int32_t kLeastAlignedBits = 20;
 /// The top bit of each of eight bytes that is `value`, among the first `count`.
 std::uint64_t bytes_equal_to(std::uint8_t value, const std::uint8_t* bytes, std::size_t count) {
   constexpr std::uint64_t kLowBits = 0x7f7f7f7f7f7f7f7f;
-  std::uint64_t word = 0;
-  std::memcpy(&word, bytes, sizeof word);
-  word ^= value * 0x0101010101010101U;
+  const std::uint64_t word = eight_at(bytes) ^ value * 0x0101010101010101U;
   return ~(((word & kLowBits) + kLowBits) | word | kLowBits) &
          ~std::uint64_t{0} >> (64 - 8 * std::min(count, sizeof word));
 }
@@ -95,6 +92,8 @@ std::span<const BaseCopyFinder::QuerySeed> BaseCopyFinder::seeds_of(std::size_t 
 }
 
 void BaseCopyFinder::add_hit(const OpenShard& shard, Anchor anchor) {
+  prefetch(shard.bases + anchor.place.point() / 4 - 24);
+  prefetch(shard.bases + anchor.place.point() / 4 + 24);
   hits_.push_back({anchor, shard.index.references().holding(anchor.place.point())});
 }
 
@@ -127,7 +126,6 @@ void BaseCopyFinder::gather_hits(const OpenShard& shard, std::size_t query, std:
   for (std::size_t i = 0; i < hits_.size() && hits_.size() < most_with_followers; ++i) {
     const Anchor leader = hits_[i].anchor;
     shard.links.for_each_follower(leader.place, [&](Place place) {
-      prefetch(shard.bases + place.point() / 4);
       add_hit(shard, {leader.position, place});
     });
   }
@@ -145,7 +143,7 @@ void BaseCopyFinder::keep_likeliest(Shortlist& shortlist) {
     ++votes_[mark - 1].merit;
   }
   if (votes_.size() > shortlist.length()) {
-    const std::span is_kept = shortlist.choose(votes_);
+    const std::span is_kept = shortlist.choose(votes_, shortlist.length());
     std::erase_if(hits_, [&](const Hit& hit) { return is_kept[marks_[hit.reference] - 1] == 0; });
   }
   for (const Shortlist::Entry& entry : votes_) marks_[entry.reference] = 0;
@@ -211,11 +209,10 @@ void BaseCopyFinder::find(const OpenShard& shard, std::size_t query, std::span<c
   constexpr std::size_t kHitsForAnyQuery = 2048;
   constexpr std::size_t kHitsPerBase = 8;
   const Strands& strands = queries_[query];
-  const bool takes_all = shortlist.length() == SIZE_MAX;
   hits_.clear();
   gather_hits(shard, query,
               kHitsForAnyQuery + kHitsPerBase * strands[0].size() +
-                  (takes_all ? strands[0].size() * shard.index.references().size() / 4 : 0));
+                  (shortlist.keeps_all() ? strands[0].size() * shard.index.references().size() / 4 : 0));
   for (const Anchor& anchor : anchors) add_hit(shard, anchor);
   keep_likeliest(shortlist);
   for (const bool is_reversed : {false, true}) align_hits(shard, strands[is_reversed ? 1 : 0], is_reversed, copies);

@@ -27,39 +27,32 @@ constexpr std::uint64_t other_strand_of(std::uint64_t word, int bases) {
   return word >> (64 - 2 * bases);
 }
 
-/// `seed_bases` is even.
+/// `seed_bases` is even, and from 16 to 24.
 template <class Visit>
 void for_each_base_seed(std::span<const std::uint8_t> bases, int seed_bases, Visit visit) {
-  // The low bit of a base is set for a pyrimidine.
-  constexpr std::uint64_t kLowBits = 0b01'01'01'01;
-  constexpr std::uint64_t kPattern = 0b00'01'01'01;
-  constexpr std::uint64_t kReversedPattern = 0b00'00'00'01;
-  const int centre_shift = seed_bases - 4;
-  // Seeds come at random places, so they are gathered without a branch and visited in runs.
   constexpr std::size_t kRunBases = 256;
-  std::array<std::array<std::uint64_t, 2>, kRunBases> found;
-  std::uint64_t recent_bases = 0;
-  std::size_t first_whole_end = seed_bases;
-  for (std::size_t first = 0; first < bases.size(); first += kRunBases) {
-    std::size_t count = 0;
-    for (std::size_t end = first + 1; end <= std::min(bases.size(), first + kRunBases); ++end) {
-      recent_bases = recent_bases << 2 | (bases[end - 1] & 3);
-      first_whole_end = bases[end - 1] == kUnknownBase ? end + seed_bases : first_whole_end;
-      found[count] = {end, recent_bases};
-      const std::uint64_t centre = recent_bases >> centre_shift & kLowBits;
-      count += static_cast<int>(end >= first_whole_end) &
-               (static_cast<int>(centre == kPattern) | static_cast<int>(centre == kReversedPattern));
-    }
-    for (const auto [end, recent] : std::span(found).first(count)) {
-      const bool is_reversed = (recent >> centre_shift & kLowBits) != kPattern;
-      const std::uint64_t word =
-          is_reversed ? other_strand_of(recent, seed_bases) : recent & ((std::uint64_t{1} << 2 * seed_bases) - 1);
+  const std::size_t half = seed_bases / 2;
+  std::array<std::uint8_t, kRunBases> flags;
+  for (std::size_t first = 0; first + seed_bases <= bases.size(); first += kRunBases) {
+    const std::size_t count = std::min(kRunBases, bases.size() - seed_bases + 1 - first);
+    // The low bit of a base is set for a pyrimidine. On the other strand the pattern is three purines and a pyrimidine.
+    const std::uint8_t* const centres = &bases[first + half - 2];
+    flags.fill(0);
+    for (std::size_t i = 0; i < count; ++i) flags[i] = ~centres[i] & ~(centres[i + 1] ^ centres[i + 2]) & centres[i + 3] & 1;
+    for_each_flag(std::span(flags).first((count + 63) / 64 * 64), [&](std::size_t i) {
+      const std::uint8_t* const letters = &bases[first + i];
+      const std::array eights{eight_at(letters), eight_at(letters + 8), eight_at(letters + seed_bases - 8)};
+      if (((eights[0] | eights[1] | eights[2]) & kUnknownBase * 0x0101010101010101) != 0) return;
+      const std::uint64_t forward = pack_eight(eights[0]) | std::uint64_t{pack_eight(eights[1])} << 16 |
+                                    std::uint64_t{pack_eight(eights[2])} << 2 * (seed_bases - 8);
+      const std::uint64_t reversed = ~letters[half] & 1;
+      const std::uint64_t word = std::array{forward, other_strand_of(forward, seed_bases)}[reversed];
       const std::uint64_t hash = word * kHashMultiplier;
-      visit(BaseSeed{{end - seed_bases / 2, is_reversed},
+      visit(BaseSeed{{first + i + half, reversed != 0},
                      static_cast<std::uint32_t>(hash >> (64 - kKeyBits)) | 1,
                      static_cast<std::uint8_t>(hash >> (64 - kKeyBits - 7)),
-                     (word >> (centre_shift + 8) & 1) != 0});
-    }
+                     (word >> 2 * (half - 3) & 1) != 0});
+    });
   }
 }
 

@@ -10,7 +10,7 @@ namespace {
 /// A seed of protein that more references share is sampled.
 const std::size_t kMostHitsOfSeed = KNOB(MH, 64);
 /// A copy explains a query if it covers this share of it, with nine bases in ten the same.
-const float kLeastExplainedShare = KNOB(EX, 0.8F);
+const float kLeastExplainedShare = KNOB(EX, 0.6F);
 
 float share_of(std::int64_t part, std::int64_t whole) {
   return part <= 0 ? 0 : static_cast<float>(static_cast<double>(part) / static_cast<double>(whole));
@@ -33,7 +33,7 @@ void CopySearch::take(Round round, std::span<const Stretch> window) {
 void CopySearch::add_stretch(Round round, const OpenShard& shard, std::size_t place, bool is_first_mate,
                              OpenPiece& open) {
   copies_.clear();
-  if (round != Round::kNear) protein_finder_.find(shard, place, copies_);
+  if (round != Round::kNear) protein_finder_.find(shard, place, shortlist_, copies_);
   base_finder_.find(shard, place, round != Round::kNear ? protein_finder_.anchors() : std::span<const Anchor>(),
                     shortlist_, copies_);
   if (!options_.both_strands) std::erase_if(copies_, [](const Copy& copy) { return copy.reversed; });
@@ -62,7 +62,7 @@ void CopySearch::close(Round round, std::uint32_t piece, OpenPiece& open, std::v
     entries_.push_back({tally.reference, static_cast<std::uint32_t>((tally.saving << 24) / bases)});
   }
   const bool keeps_all = entries_.size() <= shortlist_.length();
-  const auto is_kept = keeps_all ? std::span<const std::uint8_t>() : shortlist_.choose(entries_);
+  const auto is_kept = keeps_all ? std::span<const std::uint8_t>() : shortlist_.choose(entries_, shortlist_.length());
   for (std::size_t i = 0; i < open.tallies.size(); ++i) {
     if (!keeps_all && is_kept[i] == 0) continue;
     const auto& [reference, saving, reversed_lead, explained_bases, differences] = open.tallies[i];

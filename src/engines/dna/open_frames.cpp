@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 namespace ncdseq::engines::dna {
 
@@ -39,23 +40,31 @@ double long_gene_share(std::span<const OpenFrame> genes, std::size_t length) {
 
 void find_open_frames(const Strands& strands, std::uint32_t min_codons, std::vector<OpenFrame>& frames,
                       GeneticCode code) {
-  constexpr std::array<std::uint8_t, 3> kTga{3, 2, 0};
-  const bool reads_through = code == GeneticCode::kTgaIsTryptophan;
+  constexpr std::size_t kRunBases = 256;
+  const std::uint8_t stops_at_tga = code == GeneticCode::kStandard ? 1 : 0;
+  std::array<std::uint8_t, kRunBases> is_stop;
   frames.clear();
   for (std::uint32_t strand = 0; strand < 2; ++strand) {
     const Bases& bases = strands[strand];
-    for (std::uint32_t phase = 0; phase < 3; ++phase) {
-      std::uint32_t codons = 0;
-      std::uint32_t at = phase;
-      for (; at + 3 <= bases.size(); at += 3) {
-        // Stops are frequent and long frames rare, so only the latter are worth a branch.
-        const bool is_read_through = reads_through && std::equal(kTga.begin(), kTga.end(), &bases[at]);
-        const std::uint32_t open = residue_at(&bases[at]) != kStop || is_read_through ? ~0U : 0;
-        if ((codons & ~open) >= min_codons) frames.push_back({strand, at - 3 * codons, codons});
-        codons = (codons + 1) & open;
+    std::array<std::uint32_t, 3> starts{0, 1, 2};
+    const auto end_frame = [&](std::uint32_t stop) {
+      const std::uint32_t start = std::exchange(starts[stop % 3], stop + 3);
+      if (stop >= start + 3 * min_codons) frames.push_back({strand, start, (stop - start) / 3});
+    };
+    // Vector instructions find the stops, and only those take a step each.
+    const std::size_t end = std::max<std::size_t>(bases.size(), 2) - 2;
+    for (std::size_t first = 0; first < end; first += kRunBases) {
+      const std::size_t count = std::min(kRunBases, end - first);
+      const std::uint8_t* const run = &bases[first];
+      is_stop.fill(0);
+      for (std::size_t i = 0; i < count; ++i) {
+        const auto is = [&](std::size_t offset, std::uint8_t base) -> std::uint8_t { return run[i + offset] == base ? 1 : 0; };
+        is_stop[i] = (is(0, 3) & ((is(1, 0) & (is(2, 0) | is(2, 2))) | (is(1, 2) & is(2, 0) & stops_at_tga))) |
+                     is(0, kUnknownBase) | is(1, kUnknownBase) | is(2, kUnknownBase);
       }
-      if (codons >= min_codons) frames.push_back({strand, at - 3 * codons, codons});
+      for_each_flag(std::span(is_stop).first((count + 63) / 64 * 64), [&](std::size_t i) { end_frame(first + i); });
     }
+    for (std::size_t stop = end; stop < end + 3; ++stop) end_frame(stop);
   }
 }
 

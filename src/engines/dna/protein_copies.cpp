@@ -135,18 +135,46 @@ void ProteinCopyFinder::extend_hit(const OpenShard& shard, std::size_t query, Hi
 
   const Hit middle{first + codons / 2, hit.place.after(3 * (codons / 2 - before))};
   if (saving >= kStrongSaving && saving >= kCloseSavingPerResidue * codons) {
+    anchor_merits_.push_back({reference, static_cast<std::uint32_t>(saving)});
     const std::uint32_t position = copied.start + 3 * (codons / 2);
     anchors_.push_back({static_cast<std::int32_t>(frame.strand == 0 ? position : length - position),
                         Place(middle.place.point(), is_reversed)});
   }
   if (saving < kFollowedSaving) return;
-  shard.links.for_each_follower(hit.place, [&](Place place) {
-    prefetch(shard.bases + place.point() / 4);
-    followers_.push_back({hit.position, place});
-  });
+  shard.links.prefetch_span(hit.place);
+  leaders_.push_back(hit);
 }
 
-void ProteinCopyFinder::find(const OpenShard& shard, std::size_t query, std::vector<Copy>& copies) {
+void ProteinCopyFinder::extend_hits(const OpenShard& shard, std::size_t query, std::vector<Copy>& copies) {
+  const auto prefetch_hit = [&](std::size_t hit) {
+    const std::uint8_t* const around = shard.bases + hits_[std::min(hit, hits_.size() - 1)].place.point() / 4;
+    prefetch(around - 24);
+    prefetch(around + 24);
+  };
+  for (std::size_t i = 0; i < std::min(kHitsAhead, hits_.size()); ++i) prefetch_hit(i);
+  for (std::size_t i = 0; i < hits_.size(); ++i) {
+    prefetch_hit(i + kHitsAhead);
+    extend_hit(shard, query, hits_[i], copies);
+  }
+}
+
+void ProteinCopyFinder::follow_leaders(const OpenShard& shard) {
+  hits_.clear();
+  for (const Hit& leader : leaders_) shard.links.prefetch_links(leader.place);
+  for (const Hit& leader : leaders_)
+    shard.links.for_each_follower(leader.place, [&](Place place) { hits_.push_back({leader.position, place}); });
+  leaders_.clear();
+}
+
+// Only the nearest references' identities bear on a confidence.
+void ProteinCopyFinder::keep_best_anchors(std::size_t query, Shortlist& shortlist) {
+  const std::size_t length = shortlist.keeps_all() ? SIZE_MAX : KNOB(AN, 3) + queries_.each[query].bases / 128;
+  if (anchors_.size() <= length) return;
+  const std::span is_kept = shortlist.choose(anchor_merits_, length);
+  std::erase_if(anchors_, [&](const Anchor& anchor) { return is_kept[&anchor - anchors_.data()] == 0; });
+}
+
+void ProteinCopyFinder::find(const OpenShard& shard, std::size_t query, Shortlist& shortlist, std::vector<Copy>& copies) {
   if (!is_screened_) {
     std::fill(&found_[queries_.each[query].first_position], &found_[queries_.each[query].end_position],
               std::array<Found, 2>{});
@@ -156,22 +184,18 @@ void ProteinCopyFinder::find(const OpenShard& shard, std::size_t query, std::vec
   gather_hits(query);
   extended_.reset(hits_.size());
   anchors_.clear();
-  followers_.clear();
-  const auto prefetch_hit = [&](std::size_t hit) {
-    const std::uint8_t* const around = shard.bases + hits_[std::min(hit, hits_.size() - 1)].place.point() / 4;
-    prefetch(around - 12);
-    prefetch(around + 20);
-  };
-  for (std::size_t i = 0; i < std::min(kHitsAhead, hits_.size()); ++i) prefetch_hit(i);
-  for (std::size_t i = 0; i < hits_.size(); ++i) {
-    prefetch_hit(i + kHitsAhead);
-    extend_hit(shard, query, hits_[i], copies);
-  }
-  stats.q++;stats.h+=hits_.size();stats.c+=copies.size();stats.f+=followers_.size();stats.a+=anchors_.size(); //STAT
+  anchor_merits_.clear();
+  stats.q++;stats.h+=hits_.size(); //STAT
+  extend_hits(shard, query, copies);
   // Followers have followers. They may take as long as the most hits would.
-  const std::size_t most_followers = std::min<std::size_t>(most_hits_, 1 << 20) * queries_.each[query].bases / 16;
-  for (std::size_t i = 0; i < std::min(followers_.size(), most_followers); ++i)
-    extend_hit(shard, query, followers_[i], copies);
+  std::size_t room = std::min<std::size_t>(most_hits_, 1 << 20) * queries_.each[query].bases / 16;
+  while (!leaders_.empty()) {
+    follow_leaders(shard);
+    hits_.resize(std::min(hits_.size(), room));
+    room -= hits_.size();
+    extend_hits(shard, query, copies);
+  }
+  keep_best_anchors(query, shortlist);
 }
 
 }  // namespace ncdseq::engines::dna

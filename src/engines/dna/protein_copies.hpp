@@ -7,6 +7,7 @@
 #include "engines/dna/copies.hpp"
 #include "engines/dna/diagonals.hpp"
 #include "engines/dna/open_shard.hpp"
+#include "engines/dna/shortlist.hpp"
 #include "engines/dna/sketches.hpp"
 #include "engines/dna/translated_queries.hpp"
 
@@ -20,7 +21,7 @@ class ProteinCopyFinder {
   /// Screens the seeds of all of them in one pass over the shard's tables. A seed keeps at most `most_hits`.
   void screen(const OpenShard& shard, std::size_t most_hits);
   /// Appends the copies of one query in the screened shard.
-  void find(const OpenShard& shard, std::size_t query, std::vector<Copy>& copies);
+  void find(const OpenShard& shard, std::size_t query, Shortlist& shortlist, std::vector<Copy>& copies);
   /// Where the closest of those copies lie. Their bases may be alike too, though no seed shows it.
   [[nodiscard]] std::span<const Anchor> anchors() const { return anchors_; }
 
@@ -41,6 +42,10 @@ class ProteinCopyFinder {
   void file_hits(const SeedSection& section, std::size_t table);
   void gather_hits(std::size_t query);
   void extend_hit(const OpenShard& shard, std::size_t query, Hit hit, std::vector<Copy>& copies);
+  void extend_hits(const OpenShard& shard, std::size_t query, std::vector<Copy>& copies);
+  /// Makes `hits_` the same places in the leaders' followers.
+  void follow_leaders(const OpenShard& shard);
+  void keep_best_anchors(std::size_t query, Shortlist& shortlist);
 
   TranslatedQueries queries_;
   std::vector<ProteinProbe> probes_;  // Of all queries, by key.
@@ -54,8 +59,9 @@ class ProteinCopyFinder {
 
   // Of one query.
   std::vector<Hit> hits_;
-  std::vector<Hit> followers_;
+  std::vector<Hit> leaders_;
   std::vector<Anchor> anchors_;
+  std::vector<Shortlist::Entry> anchor_merits_;
   ExtendedDiagonals extended_;
 };
 

@@ -2,15 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace ncdseq::engines::dna {
 
 namespace {
 
-constexpr int kJudgedBits = 20;
-
-/// -log2 of the chance that a member of the group is replaced by another member, under BLOSUM62, for each of its bits.
-double frailty_per_bit(const ResidueCode& code) {
+/// -log2 of the chance that a member of the group is replaced by another member, under BLOSUM62.
+double frailty_of(const ResidueCode& code) {
   double all = 0;
   double kept = 0;
   for (const char letter : code.letters) {
@@ -21,34 +20,44 @@ double frailty_per_bit(const ResidueCode& code) {
       kept += code.letters.find(kResidueLetters[other]) != std::string_view::npos ? pairs : 0;
     }
   }
-  return -std::log2(kept / all) / code.bits;
+  return -std::log2(kept / all);
 }
 
-/// Fills the frailties of all keys that start with the `bits` of `prefix`.
-void fill_frailties(std::uint32_t prefix, int bits, std::span<const int> per_bit, int frailty, std::vector<std::uint8_t>& all) {
-  for (std::size_t group = 0; group < kResidueCodes.size(); ++group) {
-    const ResidueCode& code = kResidueCodes[group];
-    const int taken = std::min(code.bits, kJudgedBits - bits);
-    const std::uint32_t longer = prefix << taken | code.value >> (code.bits - taken);
-    if (bits + taken < kJudgedBits) {
-      fill_frailties(longer, bits + taken, per_bit, frailty + taken * per_bit[group], all);
-    } else {
-      all[longer] = (frailty + taken * per_bit[group]) / 16;
+/// In sixteenths of a bit, beyond what as many bits of a usual seed have.
+const std::array<std::int8_t, kAminoAcids + 1>& residue_frailties() {
+  static const auto frailties = [] {
+    constexpr double kUsualPerBit = 0.33;
+    std::array<std::int8_t, kAminoAcids + 1> all{};
+    for (const ResidueCode& code : kResidueCodes) {
+      for (const char letter : code.letters)
+        all.at(kResidueLetters.find(letter)) = static_cast<std::int8_t>(std::lround(16 * (frailty_of(code) - kUsualPerBit * code.bits)));
     }
-  }
+    all[kStop] = INT8_MAX;
+    return all;
+  }();
+  return frailties;
 }
 
 }  // namespace
 
-int frailty_of(std::uint32_t key) {
-  static const auto frailties = [] {
-    std::array<int, kResidueCodes.size()> per_bit{};
-    std::ranges::transform(kResidueCodes, per_bit.begin(), [](const ResidueCode& code) { return std::lround(256 * frailty_per_bit(code)); });
-    std::vector<std::uint8_t> all(1 << kJudgedBits);
-    fill_frailties(0, 0, per_bit, 0, all);
-    return all;
-  }();
-  return has_bits(key, kJudgedBits) ? frailties[key >> (kKeyBits - kJudgedBits)] : UINT8_MAX;
+std::array<std::uint8_t, kSeedRun> sturdiest_first(const std::uint8_t* residues) {
+  constexpr std::size_t kJudgedResidues = 7;
+  const auto& frailty = residue_frailties();
+  std::array<std::int16_t, kSeedRun + kSeedOffsets[kJudgedResidues - 1]> own;
+  for (std::size_t i = 0; i < own.size(); ++i) own[i] = static_cast<std::int16_t>(frailty[residues[i]] * kSeedRun);
+  std::array<std::int16_t, kSeedRun> orders;
+  std::iota(orders.begin(), orders.end(), 0);
+  for (const int offset : std::span(kSeedOffsets).first(kJudgedResidues)) {
+    for (std::size_t i = 0; i < kSeedRun; ++i) orders[i] += own[i + offset];
+  }
+  // Counting takes no branch.
+  std::array<std::int16_t, kSeedRun> ranks{};
+  for (const std::int16_t other : orders) {
+    for (std::size_t i = 0; i < kSeedRun; ++i) ranks[i] += other < orders[i] ? 1 : 0;
+  }
+  std::array<std::uint8_t, kSeedRun> places{};
+  for (std::size_t i = 0; i < kSeedRun; ++i) places[ranks[i]] = i;
+  return places;
 }
 
 void translate(const Strands& strands, const OpenFrame& frame, Residues& residues) {

@@ -11,7 +11,7 @@
 #include <cstdint>
 
 #include "engines/dna/alphabet.hpp"
-#include "engines/dna/index/seed_table.hpp"
+#include "engines/dna/index/density.hpp"
 #include "engines/dna/open_frames.hpp"
 
 namespace ncdseq::engines::dna {
@@ -68,9 +68,9 @@ inline std::uint32_t protein_key(const std::uint8_t* residues) {
   return codes >> (kBits - kKeyBits) | (goes_on ? 1 : 0);
 }
 
-/// How unlikely a distant homologue is to have the same seed, in sixteenths of a bit. A seed of glycines and aromatic
-/// residues is several times as likely to last as one of alanines.
-int frailty_of(std::uint32_t key);
+/// The next kSeedRun positions, from that whose seed a distant homologue is likeliest to have. A seed of glycines and
+/// aromatic residues is several times as likely to last as one of alanines. It reads 2 * kSeedRun residues.
+std::array<std::uint8_t, kSeedRun> sturdiest_first(const std::uint8_t* residues);
 
 /// A sketch is the residues around a seed, at four bits each. A short one has the first of these, which are no part of
 /// the seed.

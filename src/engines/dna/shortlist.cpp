@@ -11,13 +11,13 @@ void Shortlist::start(const calls::EvidenceSpec& evidence_spec, const calls::Pie
   length_ = keeps_all ? SIZE_MAX : std::max<std::size_t>(kLeastLength, evidence_spec.k);
 }
 
-void Shortlist::keep_best(std::vector<Ranked>& ranked) {
-  const auto end = ranked.begin() + static_cast<std::ptrdiff_t>(std::min(length_, ranked.size()));
+void Shortlist::keep_best(std::vector<Ranked>& ranked, std::size_t length) {
+  const auto end = ranked.begin() + static_cast<std::ptrdiff_t>(std::min(length, ranked.size()));
   std::ranges::nth_element(ranked, end, std::greater(), &Ranked::rank);
   for (const Ranked& each : std::span(ranked.begin(), end)) is_kept_[each.entry] = 1;
 }
 
-std::span<const std::uint8_t> Shortlist::choose(std::span<const Entry> entries) {
+std::span<const std::uint8_t> Shortlist::choose(std::span<const Entry> entries, std::size_t length) {
   is_kept_.assign(entries.size(), 0);
   for (std::size_t view = 0; view < evidence_spec_->views(); ++view) {
     seen_.clear();
@@ -37,8 +37,8 @@ std::span<const std::uint8_t> Shortlist::choose(std::span<const Entry> entries) 
       if (ranked.rank > best_of_rows_[place - 1].rank) best_of_rows_[place - 1] = ranked;
     }
     for (const Ranked& each : best_of_rows_) places_of_rows_[references_[entries[each.entry].reference].label_row] = 0;
-    keep_best(seen_);
-    keep_best(best_of_rows_);
+    keep_best(seen_, length);
+    keep_best(best_of_rows_, length);
   }
   return is_kept_;
 }

@@ -21,17 +21,18 @@ class Shortlist {
 
   /// The spec and the piece must outlive the calls that follow.
   void start(const calls::EvidenceSpec& evidence_spec, const calls::PieceText& piece, bool keeps_all);
-  /// So many are always kept.
+  [[nodiscard]] bool keeps_all() const { return length_ == SIZE_MAX; }
+  /// How many references to keep.
   [[nodiscard]] std::size_t length() const { return length_; }
   /// A 1 for each entry that is kept. It lasts until the next call.
-  std::span<const std::uint8_t> choose(std::span<const Entry> entries);
+  std::span<const std::uint8_t> choose(std::span<const Entry> entries, std::size_t length);
 
  private:
   struct Ranked {
     std::uint64_t rank;
     std::uint32_t entry;
   };
-  void keep_best(std::vector<Ranked>& ranked);
+  void keep_best(std::vector<Ranked>& ranked, std::size_t length);
 
   const ReferenceMap& references_;
   const calls::EvidenceSpec* evidence_spec_ = nullptr;

@@ -9,9 +9,7 @@
 namespace ncdseq::engines::dna {
 namespace {
 
-// Every read without a near copy meets all the models, 64 at a time. With these, they take a quarter of its time.
-const std::size_t kMostLargeClades = KNOB(LC, 320);
-const std::size_t kMostSmallClades = KNOB(SC, 320);
+/// Genes have small models, and are few beside reads.
 constexpr std::size_t kMostGeneClades = 1024;
 
 struct Cut {
@@ -72,14 +70,14 @@ void cut_into_clades(const labels::Labels& labels, const ReferenceMap& reference
 }  // namespace
 
 calls::Clades choose_clades(const labels::Labels& labels, const ReferenceMap& references,
-                            std::span<const std::uint32_t> order, ReferenceKind kind) {
+                            std::span<const std::uint32_t> order, ReferenceKind kind, const Density& density) {
   std::vector<std::uint32_t> large;
   std::vector<std::uint32_t> small;
   for (const std::uint32_t reference : order)
     (is_large(references[reference].length) ? large : small).push_back(reference);
   std::vector<Clade> chosen;
-  cut_into_clades(labels, references, large, kMostLargeClades, chosen);
-  cut_into_clades(labels, references, small, kind == ReferenceKind::kGenes ? kMostGeneClades : kMostSmallClades,
+  cut_into_clades(labels, references, large, density.most_large_clades, chosen);
+  cut_into_clades(labels, references, small, kind == ReferenceKind::kGenes ? kMostGeneClades : density.most_small_clades,
                   chosen);
   std::ranges::stable_sort(chosen, std::greater(),
                            [&](const Clade& clade) { return context_words(references[clade.representative].length); });

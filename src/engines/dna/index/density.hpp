@@ -27,6 +27,9 @@ struct Density {
   ProteinTableDesign small_references;
   /// What a copy's address costs less than its place among all. A sparser search finds fewer by chance.
   std::int32_t address_rebate_bits;
+  /// Every read without a near copy meets all the context models, 64 at a time.
+  std::uint32_t most_large_clades;
+  std::uint32_t most_small_clades;
 };
 
 constexpr const ProteinTableDesign& design_of(TableKind table, const Density& density) {
@@ -36,8 +39,8 @@ constexpr const ProteinTableDesign& design_of(TableKind table, const Density& de
 /// A database of fewer bases is small at any density, and each weak copy that it holds counts.
 inline constexpr std::uint64_t kLeastCompactBases = 256 << 20;
 
-inline const Density kFullDensity{false, 8, {KNOB(FK, 10U), KNOB(FLB, 384U), KNOB(FLS, 34)}, {kSeedRun, KNOB(FSB, 192U), KNOB(FSS, 30)}, KNOB(FRB, 2)};
-inline const Density kCompactDensity{true, 3, {7, KNOB(LB, 192U), KNOB(LS, 11)}, {kSeedRun, KNOB(SB, 48U), KNOB(SS, 11)}, KNOB(RB, 4)};
+inline const Density kFullDensity{false, 8, {KNOB(FK, 10U), KNOB(FLB, 384U), KNOB(FLS, 34)}, {kSeedRun, KNOB(FSB, 192U), KNOB(FSS, 32)}, KNOB(FRB, 2), 384, 384};
+inline const Density kCompactDensity{true, 3, {7, KNOB(LB, 192U), KNOB(LS, 11)}, {kSeedRun, KNOB(SB, 48U), KNOB(SS, 11)}, KNOB(RB, 4), KNOB(LC, 256U), KNOB(SC, 128U)};
 
 inline const Density& density_of(bool is_compact) { return is_compact ? kCompactDensity : kFullDensity; }
 

@@ -99,7 +99,7 @@ Blueprint draw_blueprint(const database::Catalogue& catalogue, const ReferenceMa
   auto& [outline, batches] = blueprint;
   outline.kind = kind_of(references);
   outline.is_compact = catalogue.base_count() >= kLeastCompactBases;
-  outline.clades = choose_clades(labels, references, order, outline.kind);
+  outline.clades = choose_clades(labels, references, order, outline.kind, density_of(outline.is_compact));
 
   // Each shard costs every read its look-ups again, so they are as few as may be, and of one size.
   const std::uint64_t all_bases = catalogue.base_count();

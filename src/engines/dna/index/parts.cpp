@@ -39,14 +39,13 @@ Bytes make_links_part(std::span<const Survey> surveys) {
   return Links::pack(links);
 }
 
-// File by file, so that the buckets being filled stay in the cache.
 Bytes make_section(const PartTask& task, std::span<const Survey> surveys) {
-  const std::size_t files = Survey::kFiles / task.shape.sections;
-  std::vector<std::string_view> runs;
-  for (std::size_t file = task.section * files; file < (task.section + 1) * files; ++file) {
+  std::vector<std::vector<std::string_view>> files(Survey::kFiles / task.shape.sections);
+  for (std::size_t file = task.section * files.size(); auto& runs : files) {
     for (const Survey& survey : surveys) runs.push_back(survey.seeds(task.table, {file, file + 1}));
+    ++file;
   }
-  return pack_section(task.shape, runs, task.kept_share);
+  return pack_section(task.shape, files, task.kept_share);
 }
 
 }  // namespace

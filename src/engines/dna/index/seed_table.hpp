@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "engines/dna/places.hpp"
 #include "ncdseq/support/bytes.hpp"
@@ -102,7 +103,8 @@ class SeedSection {
   const std::uint8_t* places_;
 };
 
-/// Of a section's packed seeds, at most `kept_share`, evenly. A bucket keeps their order.
-Bytes pack_section(const TableShape& shape, std::span<const std::string_view> runs, double kept_share);
+/// Of a section's packed seeds, at most `kept_share`, evenly. The `files` share its keys equally, and each is
+/// in runs. A bucket keeps their order.
+Bytes pack_section(const TableShape& shape, std::span<const std::vector<std::string_view>> files, double kept_share);
 
 }  // namespace ncdseq::engines::dna

@@ -13,20 +13,6 @@ constexpr std::size_t kLinksField = 0;
 constexpr std::size_t kFirstSeedField = 1;
 constexpr std::size_t kModelsField = kFirstSeedField + kTableKinds * Survey::kFiles;
 
-/// The places of the keys, from the sturdiest. Keys of 0 come last.
-std::array<std::uint8_t, kSeedRun> by_frailty(const std::array<std::uint32_t, kSeedRun>& keys) {
-  std::array<std::int16_t, kSeedRun> orders{};
-  for (std::size_t i = 0; i < kSeedRun; ++i) orders[i] = static_cast<std::int16_t>(frailty_of(keys[i]) * kSeedRun + i);
-  // Counting takes no branch.
-  std::array<std::int16_t, kSeedRun> ranks{};
-  for (const std::int16_t other : orders) {
-    for (std::size_t i = 0; i < kSeedRun; ++i) ranks[i] += other < orders[i] ? 1 : 0;
-  }
-  std::array<std::uint8_t, kSeedRun> places{};
-  for (std::size_t i = 0; i < kSeedRun; ++i) places[ranks[i]] = i;
-  return places;
-}
-
 /// Says which of a genome's followings holds some bases.
 class Followings {
  public:
@@ -142,7 +128,7 @@ class Surveyor {
   void add_protein_seeds(const Slice& slice, const OpenFrame& gene) {
     residues_.assign(kResiduePadding, kStop);
     translate(strands_, gene, residues_);
-    residues_.resize(residues_.size() + kResiduePadding, kStop);
+    residues_.resize(residues_.size() + 2 * kSeedRun, kStop);
     const TableKind table = is_large(slice.reference_length) ? kLargeProteinSeeds : kSmallProteinSeeds;
     const Place first = Place(gene.strand == 0 ? 0 : strands_[0].size(), gene.strand != 0).after(gene.start);
     const std::uint32_t kept_in_run = design_of(table, density_).kept_in_run;
@@ -152,13 +138,11 @@ class Surveyor {
       const auto [begin, end] = std::minmax(
           {first.after(3 * start).point(), first.after(3 * (start + count - 1 + kLeastSeedResidues)).point()});
       if (followings_.holding({begin, end}) != nullptr) continue;
-      std::array<std::uint32_t, kSeedRun> keys{};
-      for (std::uint32_t i = 0; i < count; ++i) keys[i] = protein_key(residues + start + i);
-      const std::size_t kept_count = (kept_in_run * count + kSeedRun / 2) / kSeedRun;
-      const std::array kept = by_frailty(keys);
-      for (const std::uint32_t i : std::span(kept).first(kept_count)) {
+      const std::array kept = sturdiest_first(residues + start);
+      for (const std::uint32_t i : std::span(kept).first((kept_in_run * count + kSeedRun / 2) / kSeedRun)) {
+        if (i >= count) continue;
         const Place place = first.after(3 * (start + i));
-        file(table, {keys[i], Place(slice.positions.begin + place.point(), place.is_reversed()),
+        file(table, {protein_key(residues + start + i), Place(slice.positions.begin + place.point(), place.is_reversed()),
                      sketch_of(residues + start + i, density_.sketch_bytes)});
       }
     }
