@@ -31,6 +31,7 @@ class Done:
     """By the wall clock, or with --cpu-time by the CPU's."""
     megabytes: float
     """The largest resident size of any one process."""
+    cpu_seconds: float
 
     by_cpu_time: ClassVar[bool] = False
 
@@ -44,7 +45,8 @@ def run(*command: object) -> Done:
         if done.returncode != 0:
             sys.exit(f"{' '.join(words)} failed:\n{done.stdout[-2000:]}{done.stderr}")
         user, system, kibibytes = map(float, usage.read().split())
-    return Done(done.stdout, done.stderr, user + system if Done.by_cpu_time else seconds, kibibytes * 1024 / 1e6)
+    seconds = user + system if Done.by_cpu_time else seconds
+    return Done(done.stdout, done.stderr, seconds, kibibytes * 1024 / 1e6, user + system)
 
 
 def fastest(*command: object, runs: int) -> Done:

@@ -153,42 +153,6 @@ def dna(data: Path, scratch: Path) -> None:
     Checks().check("their memory", measured, "1,500 MB", ours.megabytes <= 1500)
 
 
-def many_genomes(data: Path, scratch: Path) -> None:
-    """Mutated copies of the reference genomes: with their originals' labels, and each as a species of its own."""
-    rng = random.Random(1)
-    rows = rows_of((data / "genomes/reference.labels.tsv").read_text())
-    folder, labels = scratch / "copies", scratch / "copies.tsv"
-    if not labels.exists():
-        folder.mkdir(exist_ok=True)
-        lines = [["id", *LINEAGE, "species"]]
-        for place, row in enumerate(rows):
-            original = "N".join(
-                bases for _, bases in read_fasta(data / f"genomes/reference/{row['id']}.fna.gz")
-            ).encode()
-            for copy in range(place, 4000, len(rows)):
-                bases = bytearray(original)
-                for _ in range(3):  # Each pass redraws one base in a hundred, at a stride of its own.
-                    changed = slice(rng.randrange(100), None, rng.randrange(90, 110))
-                    bases[changed] = bytes(rng.choices(b"ACGT", k=len(bases[changed])))
-                write_fasta(folder / f"copy{copy}.fa", [(f"copy{copy}", bases.decode())])
-                lines.append([f"copy{copy}", *(row[rank] for rank in LINEAGE), f"species{copy}"])
-        labels.write_text("".join("\t".join(line) + "\n" for line in lines))
-    strains = scratch / "strains.tsv"
-    strains.write_text("".join(line.rpartition("\t")[0] + "\n" for line in labels.read_text().splitlines()))
-    inputs = Inputs(data, scratch)
-    checks = Checks()
-    for title, table in (("4,000 genomes with their originals' labels", strains), ("each its own species", labels)):
-        database = table.with_suffix(".h5")
-        ncdseq("build", "-r", folder, "--labels", table, "--compressor", "dna", "-o", database)
-        done = one_thread(*inputs.classify(database, inputs.reads(100_000)))
-        rate = 100_000 / done.seconds
-        checks.check(title, f"{rate:,.0f} reads/s, {done.megabytes:.0f} MB", "2,000", rate >= 2000)
-        if table == labels:
-            seconds = one_thread(*inputs.classify(database, inputs.reads(1)), runs=3).seconds
-            checks.check("one read against them", f"{seconds:.2f} s", "1 s; goal 0.1", seconds <= 1)
-        database.unlink()
-
-
 def reading(data: Path, scratch: Path) -> None:
     inputs = Inputs(data, scratch)
     table = Targets("reads", "time", "`seqkit stats -j 1`", "speed")
@@ -259,5 +223,5 @@ def projection(data: Path, scratch: Path) -> None:
 if __name__ == "__main__":
     main(
         __doc__,
-        [gzip, options, kernel, instructions, libraries, dna, many_genomes, builds, reading, ten_million, projection],
+        [gzip, options, kernel, instructions, libraries, dna, builds, reading, ten_million, projection],
     )

@@ -4,7 +4,6 @@
 #include <bit>
 #include <cmath>
 #include <set>
-#include "engines/dna/alphabet.hpp" //STAT
 
 namespace ncdseq::calls {
 
@@ -32,7 +31,7 @@ constexpr Likeness kNoLikeness;
 double temperature(std::uint64_t query_length) {
   // The power 3/4 by square roots, which round alike everywhere.
   const double reads = static_cast<double>(query_length) / 126;
-  return KNOB(TT, 1.0) * (0.9 + std::sqrt(reads * std::sqrt(reads)));
+  return 0.9 + std::sqrt(reads * std::sqrt(reads));
 }
 
 Posterior::Tables Posterior::make_tables(const database::Catalogue& catalogue, const Grouping& species,
@@ -146,8 +145,8 @@ void Posterior::find_holders() {
 }
 
 void Posterior::gather_voters(std::span<const float> clades) {
-  // What a farther clade adds is lost in the rounding of the confidences.
-  const double kLeastOdds = KNOB(LO, -10.0);
+  // Farther clades change no call, and would be most of the voters.
+  constexpr double kLeastOdds = -8.0;
   const auto farthest = static_cast<float>(ranked_[0].distance - kLeastOdds / scale_);
   voters_.resize(clades.size());
   std::size_t count = 0;
@@ -239,7 +238,7 @@ void Posterior::top_shares(std::vector<float>& shares) const {
 // The top two ranks are chosen together: a class that leads only by the sum of many weak phyla yields to a strong
 // phylum.
 labels::TaxonId Posterior::top_class() const {
-  const double kSecondRankWorth = KNOB(SW, 2.0);
+  constexpr double kSecondRankWorth = 2.0;
   labels::TaxonId best = labels::kNone;
   if (top_ranks_.empty()) return best;
   double most = -1;

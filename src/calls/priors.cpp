@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "engines/dna/alphabet.hpp" //STAT
 #include "labels/organisms.hpp"
 
 namespace ncdseq::calls {
@@ -14,7 +13,7 @@ std::vector<Prior> priors_of(const database::Catalogue& catalogue, const Groupin
   constexpr double kAnonymousHandicap = 6;  // Five substitutions in a short read.
   // A handful of fungi among thousands of microbes do not stand for all eukaryotes. With a whole class's prior they
   // would take a tenth of the reads of new bacteria, by composition alone.
-  const double kMostFavour = KNOB(PC, 24.0);
+  constexpr double kMostFavour = 24.0;
   const labels::Labels& labels = catalogue.labels;
   const auto lineage_of = [&](std::size_t group) {
     return std::span(species.shared_labels).subspan(group * labels.columns.size(), labels.lineage_depth);

@@ -140,7 +140,7 @@ database::Draw Builder::draw(const database::Sampling& sampling, std::optional<s
   if (!store::is_hdf5(manifest_.path)) return database::redraw_from_table(pool(), manifest_);
   const store::H5File file(manifest_.path, store::H5File::Access::kRead, manifest_.name);
   store::read_kind(file);
-  return database::redraw_from_catalogue(pool(), store::read_catalogue(file), manifest_.name);
+  return database::redraw_from_catalogue(pool(), store::read_whole_catalogue(file), manifest_.name);
 }
 
 store::Database Builder::draft(const database::Sampling& sampling, std::optional<std::uint64_t> median_query_length) {

@@ -53,7 +53,7 @@ analysis::Trials collect(const Sweep& sweep, const analysis::Scoring& scoring) {
       trial.result = point.options.output;
       if (std::filesystem::exists(trial.result)) {
         const store::ResultReader result(trial.result);
-        trial.references = result.catalogue().reference_count();
+        trial.references = result.reference_count();
         if (evaluator) {
           add_scores(trial, evaluator->score(result, scoring.scored_confidence()), trials.all);
           continue;

@@ -7,7 +7,7 @@
 namespace ncdseq {
 namespace {
 
-void for_each_answer(const calls::Rows& rows, const labels::Labels& labels, const database::ReferenceNames& names,
+void for_each_answer(const calls::Rows& rows, const labels::Labels& labels, const store::NameOfReference& names,
                      const std::function<void(const Answer&)>& visit) {
   for (std::size_t query = 0; query < rows.size(); ++query) {
     Answer answer{rows.ids[query], rows.distances[query], {}, {}};
@@ -45,10 +45,10 @@ pipeline::GridJob job_for(const engines::Engine& engine, const ClassifierOptions
 
 struct Classifier::State {
   State(const std::shared_ptr<engines::Engine>& engine, const ClassifierOptions& options)
-      : work({engine}, job_for(*engine, options)), names(engine->catalogue()) {}
+      : work({engine}, job_for(*engine, options)), names(database::ReferenceNames(engine->catalogue())) {}
 
   pipeline::ChunkScorer work;
-  database::ReferenceNames names;
+  store::NameOfReference names;
 };
 
 Classifier::Classifier(const std::string& database_or_model, const ClassifierOptions& options)
@@ -80,7 +80,7 @@ std::vector<Answer> Classifier::classify(const std::vector<Sequence>& sequences)
 
 void read_result(const std::string& path, const std::function<void(const Answer&)>& visit) {
   const store::ResultReader result(path);
-  const database::ReferenceNames names(result.catalogue());
+  const store::NameOfReference names = result.reference_names();
   result.for_each({}, [&](const calls::Rows& rows) { for_each_answer(rows, result.catalogue().labels, names, visit); });
 }
 

@@ -95,16 +95,21 @@ void merge(const std::vector<std::string>& shard_paths, const std::string& outpu
     store::ResultHeader header = join_headers(shards);
     header.provenance.notes["merged by"] = workflow::notes_for(run_options.command_line)["command"];
     if (run.is_finished(output, store::Kind::kResult, header.provenance)) return;
-    store::ResultWriter writer(output, run.workspace().folder(), header,
-                               store::ResultReader(shards[0].path).catalogue());
+    const store::ResultReader first(shards[0].path);
+    store::ResultWriter writer(output, run.workspace().folder(), header, first.catalogue());
     store::RowEncoder encoder(header.shape);
+    std::map<std::uint64_t, std::string> hit_names;
     for (const ShardFile& file : shards) {
-      store::ResultReader(file.path).for_each({.embeddings = true}, [&](const calls::Rows& rows) {
+      const store::ResultReader shard(file.path);
+      if (first.is_abridged()) hit_names.merge(shard.hit_names());
+      shard.for_each({.embeddings = true}, [&](const calls::Rows& rows) {
         runtime::stop_if_asked();
         writer.append(encoder.add(rows, {0, rows.size()}));
       });
     }
     writer.append(encoder.finish());
+    if (first.is_abridged())
+      writer.name_hits(first.reference_count(), [&](std::uint64_t reference) { return hit_names.at(reference); });
     writer.publish();
     log::note("wrote {}: {} queries from {} shards", output, with_commas(header.shape.queries), shards.size());
   });

@@ -53,7 +53,7 @@ void export_profiles(const ExportOptions& options) {
 void export_references(const ExportOptions& options) {
   const store::H5File file(options.paths[0], store::H5File::Access::kRead);
   store::read_kind(file);
-  const database::Catalogue catalogue = store::read_catalogue(file);
+  const database::Catalogue catalogue = store::read_whole_catalogue(file);
   if (options.format == kTaxdump) return write_taxdump(catalogue, {catalogue.labels, options.column}, options.output);
   TextOutput out(options.output);
   write_manifest(catalogue, out);

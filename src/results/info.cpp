@@ -21,11 +21,14 @@ void write_result(const store::ResultHeader& header, const std::vector<std::stri
     write_line(out, "warning", line);
 }
 
-void write_references(const database::Catalogue& catalogue, TextOutput& out) {
+void write_references(const database::Catalogue& catalogue, std::uint64_t references, TextOutput& out) {
   out.write("references\n");
-  write_line(out, "references", catalogue.reference_count());
-  write_line(out, "records", catalogue.records.size());
-  write_line(out, "genomes", catalogue.genomes.size());
+  write_line(out, "references", references);
+  const bool is_whole = references == catalogue.reference_count();
+  if (is_whole) {
+    write_line(out, "records", catalogue.records.size());
+    write_line(out, "genomes", catalogue.genomes.size());
+  }
   for (const auto& [name, value] : catalogue.sampling.settings()) write_line(out, name, value);
 
   const labels::Labels& labels = catalogue.labels;
@@ -37,7 +40,7 @@ void write_references(const database::Catalogue& catalogue, TextOutput& out) {
 
   constexpr std::size_t kMostClassesShown = 20;
   const auto counts = count_references_by_class(catalogue);
-  if (!catalogue.class_column() || counts.size() > kMostClassesShown) return;
+  if (!is_whole || !catalogue.class_column() || counts.size() > kMostClassesShown) return;
   out.print("references by {}\n", catalogue.sampling.rank);
   for (const auto& [name, count] : counts) write_line(out, name.empty() ? "(not known)" : name, count);
 }
@@ -87,7 +90,7 @@ void write_info(const std::string& path, TextOutput& out) {
   write_line(out, "format version", file.attributes("/")["format_version"]);
   if (kind == store::Kind::kResult) write_result(store::read_result_header(file), catalogue.labels.columns, out);
   if (kind == store::Kind::kModel) write_model(neural::read_model(file), out);
-  write_references(catalogue, out);
+  write_references(catalogue, store::count_references(file, catalogue), out);
   write_provenance(store::read_provenance(file), out);
 }
 

@@ -42,7 +42,8 @@ class ResultSection {
       // Pictures first, and the figures of all columns under them.
       if (column == 0 && !scores_.empty()) parts += score_card();
     }
-    return parts + fold("References", false, manifest_cards(result_.catalogue())) +
+    if (!result_.is_abridged()) parts += fold("References", false, manifest_cards(result_.catalogue()));
+    return parts +
            fold("How the run was made", false, provenance_cards(result_.provenance()));
   }
 
@@ -68,7 +69,7 @@ class ResultSection {
         {"queries", with_commas(queries)},
         {"bases", with_prefix(distributions_.bases)},
         {"references, " + (result_.is_neural() ? "neural model" : result_.provenance().setting("compressor")),
-         with_commas(result_.catalogue().reference_count())},
+         with_commas(result_.reference_count())},
         {fmt::format("with confidence ≥ {:g}", scoring_.counted_confidence()),
          percent(queries > 0 ? 1.0 * distributions_.columns[0].called / queries : NAN)}};
     if (!scores_.empty()) {

@@ -38,7 +38,7 @@ void write_calls(const store::ResultReader& result, double min_confidence, TextO
 }
 
 void write_hits(const store::ResultReader& result, TextOutput& out) {
-  const database::ReferenceNames names(result.catalogue());
+  const store::NameOfReference names = result.reference_names();
   const std::size_t k = result.shape().k;
   if (result.is_neural()) log::warning("{}: a neural model finds no neighbours, so there are no hits", result.path());
   out.write("query\tplace\treference\tdistance\tstrand\n");

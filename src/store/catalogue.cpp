@@ -112,4 +112,17 @@ Catalogue read_catalogue(const H5File& file) {
   return catalogue;
 }
 
+std::uint64_t count_references(const H5File& file, const Catalogue& catalogue) {
+  if (!file.has(kHitReferencesGroup)) return catalogue.reference_count();
+  return parse_number<std::uint64_t>(file.attributes(kHitReferencesGroup)["count"]).value_or(0);
+}
+
+Catalogue read_whole_catalogue(const H5File& file) {
+  if (file.has(kHitReferencesGroup)) {
+    refuse("{}: a result from a large database does not list all of its references: give the database, {}", file.name(),
+           read_provenance(file).inputs_of("database").at(0).path);
+  }
+  return read_catalogue(file);
+}
+
 }  // namespace ncdseq::store

@@ -127,6 +127,26 @@ void ResultWriter::append(std::string_view encoded) {
   }
 }
 
+void ResultWriter::name_hits(std::uint64_t reference_count, const NameOfReference& name_of_reference) {
+  constexpr std::uint64_t kRowsAtOnce = 1 << 16;
+  for (Dataset& dataset : datasets_) dataset.flush();
+  const Dataset hits = file_.open("hits/reference");
+  std::vector<bool> is_hit(reference_count + 1);  // At the reference plus one.
+  std::vector<std::int64_t> some;
+  for (std::uint64_t first = 0, step = kRowsAtOnce / hits.width() + 1; first < hits.rows(); first += step) {
+    hits.read({first, std::min(first + step, hits.rows())}, some);
+    for (const std::int64_t reference : some) is_hit[reference + 1] = true;
+  }
+  std::vector<std::uint64_t> numbers;
+  std::vector<std::string> names;
+  for (std::uint64_t reference = 0; reference < reference_count; ++reference) {
+    if (is_hit[reference + 1]) names.push_back(name_of_reference(numbers.emplace_back(reference)));
+  }
+  file_.write("references/number", numbers);
+  file_.write("references/name", names);
+  file_.set_number(kHitReferencesGroup, "count", static_cast<std::int64_t>(reference_count));
+}
+
 void ResultWriter::publish() {
   for (Dataset& dataset : datasets_) dataset.flush();
   datasets_.clear();
@@ -157,9 +177,27 @@ ResultReader::ResultReader(const std::string& path)
     : file_(path, H5File::Access::kRead),
       header_(read_result_header(file_)),
       catalogue_(read_catalogue(file_)),
+      reference_count_(count_references(file_, catalogue_)),
       query_files_(provenance().inputs_of("query")) {
   file_.require(shape().label_columns == catalogue_.labels.columns.size() &&
                 all_within(shape().top_classes, 0, catalogue_.labels.taxa.size()));
+}
+
+std::map<std::uint64_t, std::string> ResultReader::hit_names() const {
+  const auto numbers = file_.read<std::uint64_t>("references/number");
+  auto names = file_.read<std::string>("references/name");
+  file_.require(names.size() == numbers.size());
+  std::map<std::uint64_t, std::string> by_number;
+  for (std::size_t i = 0; i < numbers.size(); ++i) by_number.emplace_hint(by_number.end(), numbers[i], std::move(names[i]));
+  return by_number;
+}
+
+NameOfReference ResultReader::reference_names() const {
+  if (!is_abridged()) return database::ReferenceNames(catalogue_);
+  return [this, names = hit_names()](std::uint64_t reference) {
+    file_.require(names.contains(reference));
+    return names.at(reference);
+  };
 }
 
 void ResultReader::for_each(RowParts parts, const std::function<void(Rows&)>& visit) const {
@@ -179,7 +217,7 @@ void ResultReader::for_each(RowParts parts, const std::function<void(Rows&)>& vi
     });
     file_.require(all_within(rows.files, 0, query_files_.size()) &&
                   all_within(rows.calls, labels::kNone, catalogue_.labels.taxa.size()) &&
-                  all_within(rows.hit_references, -1, catalogue_.reference_count()));
+                  all_within(rows.hit_references, -1, reference_count_));
     visit(rows);
   }
 }

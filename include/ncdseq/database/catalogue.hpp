@@ -54,6 +54,8 @@ struct Catalogue {
   [[nodiscard]] std::vector<std::size_t> top_ranks() const;
   /// Each record's class in the manifest.
   [[nodiscard]] std::vector<labels::TaxonId> classes() const;
+  /// Without the references.
+  [[nodiscard]] Catalogue labels_only() const { return {sampling, joins_genomes, {}, {}, {}, labels, {}}; }
   /// A hash of all that can affect a result.
   [[nodiscard]] std::uint64_t digest() const;
 };

@@ -26,4 +26,11 @@ Provenance read_provenance(const H5File& file);
 void write_catalogue(H5File& file, const database::Catalogue& catalogue, bool mappable);
 database::Catalogue read_catalogue(const H5File& file);
 
+/// Only an abridged result has it.
+inline constexpr const char* kHitReferencesGroup = "references";
+/// Of any file with a catalogue.
+std::uint64_t count_references(const H5File& file, const database::Catalogue& catalogue);
+/// Refuses an abridged result.
+database::Catalogue read_whole_catalogue(const H5File& file);
+
 }  // namespace ncdseq::store

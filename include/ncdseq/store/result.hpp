@@ -54,6 +54,8 @@ class RowEncoder {
   calls::Rows waiting_;
 };
 
+using NameOfReference = std::function<std::string(std::uint64_t reference)>;
+
 /// Streams rows into a draft, which becomes the result on `publish`.
 class ResultWriter {
  public:
@@ -63,6 +65,8 @@ class ResultWriter {
 
   /// What a `RowEncoder` gave.
   void append(std::string_view encoded);
+  /// After the last row of an abridged result, whose catalogue has only labels: names the references among its hits.
+  void name_hits(std::uint64_t reference_count, const NameOfReference& name_of_reference);
   void publish();
 
  private:
@@ -86,6 +90,13 @@ class ResultReader {
   [[nodiscard]] const std::string& path() const { return file_.name(); }
   [[nodiscard]] const Provenance& provenance() const { return header_.provenance; }
   [[nodiscard]] const database::Catalogue& catalogue() const { return catalogue_; }
+  /// Its catalogue then has only labels, and the database has the rest.
+  [[nodiscard]] bool is_abridged() const { return file_.has(kHitReferencesGroup); }
+  [[nodiscard]] std::uint64_t reference_count() const { return reference_count_; }
+  /// Of an abridged result: the references among its hits, by number.
+  [[nodiscard]] std::map<std::uint64_t, std::string> hit_names() const;
+  /// For the references among its hits. It must not outlive the reader.
+  [[nodiscard]] NameOfReference reference_names() const;
   [[nodiscard]] const ResultShape& shape() const { return header_.shape; }
   [[nodiscard]] const std::vector<calls::Accuracy>& accuracies() const { return header_.accuracies; }
   [[nodiscard]] bool is_neural() const { return !provenance().inputs_of("model").empty(); }
@@ -99,7 +110,7 @@ class ResultReader {
   H5File file_;
   ResultHeader header_;
   database::Catalogue catalogue_;
-
+  std::uint64_t reference_count_;
   std::vector<InputFile> query_files_;
 };
 

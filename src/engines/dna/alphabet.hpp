@@ -12,11 +12,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
-#define KNOB(name, value)                                                                        \
-  ([] {                                                                                          \
-    static const decltype(value) v = std::getenv(#name) ? std::atof(std::getenv(#name)) : value; \
-    return v;                                                                                    \
-  }())
+
 namespace ncdseq::engines::dna {
 
 /// A, C, G and T are 0 to 3, so that 3 - base is the complement.

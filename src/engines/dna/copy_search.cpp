@@ -7,10 +7,11 @@
 namespace ncdseq::engines::dna {
 namespace {
 
-/// A seed of protein that more references share is sampled.
-const std::size_t kMostHitsOfSeed = KNOB(MH, 64);
+/// A seed of protein that more references share is sampled. A gene's are all of its family.
+constexpr std::size_t kMostHitsOfSeed = 32;
+constexpr std::size_t kMostHitsOfGeneSeed = 64;
 /// A copy explains a query if it covers this share of it, with nine bases in ten the same.
-const float kLeastExplainedShare = KNOB(EX, 0.6F);
+constexpr float kLeastExplainedShare = 0.6F;
 
 float share_of(std::int64_t part, std::int64_t whole) {
   return part <= 0 ? 0 : static_cast<float>(static_cast<double>(part) / static_cast<double>(whole));
@@ -91,6 +92,7 @@ void CopySearch::run(Round round, std::span<const calls::PieceText> pieces, std:
     });
     if (!stretches_.empty()) stretches_.back().ends_piece = true;
   }
+  const std::size_t most_hits = index_.holds_genomes() ? kMostHitsOfSeed : kMostHitsOfGeneSeed;
   open_pieces_.resize(shards.size());
   tally_places_.resize(index_.references().size());
   for (std::span<const Stretch> rest = stretches_; !rest.empty();) {
@@ -103,7 +105,7 @@ void CopySearch::run(Round round, std::span<const calls::PieceText> pieces, std:
       OpenPiece& open = open_pieces_[number - shards.begin];
       base_finder_.look_up(shard);
       if (round != Round::kNear)
-        protein_finder_.screen(shard, round == Round::kExhaustive ? SIZE_MAX : kMostHitsOfSeed);
+        protein_finder_.screen(shard, round == Round::kExhaustive ? SIZE_MAX : most_hits);
       for (std::size_t place = 0; place < count; ++place) {
         shortlist_.start(evidence_spec, pieces[rest[place].piece], round == Round::kExhaustive);
         add_stretch(round, shard, place, rest[place].is_first_mate, open);

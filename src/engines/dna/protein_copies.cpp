@@ -14,15 +14,13 @@ namespace ncdseq::engines::dna {
 namespace {
 
 // Weaker copies are as likely to be chance even beside a strong one.
-const int kMinSaving = KNOB(MS, 20) * kUnitsPerBit;
-/// A weaker one would not pay for its address in a follower's genome.
-const int kFollowedSaving = KNOB(FS, 32) * kUnitsPerBit;
-const int kStrongSaving = KNOB(STR, 32) * kUnitsPerBit;
+constexpr int kMinSaving = 22 * kUnitsPerBit;
+/// Only these are followed into other genomes, or into the bases. Following weaker ones changes no call.
+constexpr int kStrongSaving = 32 * kUnitsPerBit;
 /// About seven residues in ten the same. Below that, the bases save less than the protein.
-const int kCloseSavingPerResidue = KNOB(CL, 24);
+constexpr int kCloseSavingPerResidue = 3 * kUnitsPerBit / 2;
 
 constexpr std::size_t kHitsAhead = 16;
-struct Stats{double q=0,h=0,c=0,p=0,f=0,a=0; ~Stats(){if(getenv("ST"))fprintf(stderr,"probes %.1f hits %.1f copies %.1f followers %.1f anchors %.1f\n",p/q,h/q,c/q,f/q,a/q);}} stats; //STAT
 
 }  // namespace
 
@@ -86,7 +84,6 @@ void ProteinCopyFinder::screen(const OpenShard& shard, std::size_t most_hits) {
   // Chance gives a probe a few hits. A gene with a relative in every reference gives it thousands.
   constexpr std::size_t kMostHitsPerProbe = 10;
   most_hits_ = most_hits;
-  stats.p+=probes_.size(); //STAT
   found_.assign(queries_.residues.size(), {});
   is_screened_ = find_hits(shard, probes_, kMostHitsPerProbe * probes_.size());
 }
@@ -133,14 +130,13 @@ void ProteinCopyFinder::extend_hit(const OpenShard& shard, std::size_t query, Hi
   const std::int64_t line = hit.place.is_reversed() ? -on_frame : on_frame;
   copies.push_back({reference, begin, begin + 3 * codons, saving, line, line, true, is_reversed, {}});
 
-  const Hit middle{first + codons / 2, hit.place.after(3 * (codons / 2 - before))};
-  if (saving >= kStrongSaving && saving >= kCloseSavingPerResidue * codons) {
+  if (saving < kStrongSaving) return;
+  if (saving >= kCloseSavingPerResidue * codons) {
     anchor_merits_.push_back({reference, static_cast<std::uint32_t>(saving)});
     const std::uint32_t position = copied.start + 3 * (codons / 2);
     anchors_.push_back({static_cast<std::int32_t>(frame.strand == 0 ? position : length - position),
-                        Place(middle.place.point(), is_reversed)});
+                        Place(hit.place.after(3 * (codons / 2 - before)).point(), is_reversed)});
   }
-  if (saving < kFollowedSaving) return;
   shard.links.prefetch_span(hit.place);
   leaders_.push_back(hit);
 }
@@ -168,7 +164,9 @@ void ProteinCopyFinder::follow_leaders(const OpenShard& shard) {
 
 // Only the nearest references' identities bear on a confidence.
 void ProteinCopyFinder::keep_best_anchors(std::size_t query, Shortlist& shortlist) {
-  const std::size_t length = shortlist.keeps_all() ? SIZE_MAX : KNOB(AN, 3) + queries_.each[query].bases / 128;
+  constexpr std::size_t kLeastAnchors = 3;
+  constexpr std::size_t kBasesPerAnchor = 128;
+  const std::size_t length = shortlist.keeps_all() ? SIZE_MAX : kLeastAnchors + queries_.each[query].bases / kBasesPerAnchor;
   if (anchors_.size() <= length) return;
   const std::span is_kept = shortlist.choose(anchor_merits_, length);
   std::erase_if(anchors_, [&](const Anchor& anchor) { return is_kept[&anchor - anchors_.data()] == 0; });
@@ -185,7 +183,6 @@ void ProteinCopyFinder::find(const OpenShard& shard, std::size_t query, Shortlis
   extended_.reset(hits_.size());
   anchors_.clear();
   anchor_merits_.clear();
-  stats.q++;stats.h+=hits_.size(); //STAT
   extend_hits(shard, query, copies);
   // Followers have followers. They may take as long as the most hits would.
   std::size_t room = std::min<std::size_t>(most_hits_, 1 << 20) * queries_.each[query].bases / 16;

@@ -13,7 +13,7 @@
 namespace ncdseq::engines::dna {
 
 /// A run ends with the first block of codons that leaves it so many half bits below its best.
-inline const int kMaxProteinDrop = KNOB(DR, 12);
+inline constexpr int kMaxProteinDrop = 12;
 inline constexpr std::int64_t kBlockCodons = kWordOfBases / 3;
 
 struct ProteinExtension {

@@ -53,8 +53,8 @@ void find_likely_frames(const Strands& query, std::vector<OpenFrame>& frames) {
   constexpr std::size_t kFewestCodons = 10;
   constexpr std::size_t kEnoughCodons = 45;
   constexpr std::size_t kCodonsBeyondDoubt = 75;
-  const int kEnoughOdds = KNOB(EO, -2) * kUnitsPerBit;
-  find_open_frames(query, std::clamp(query[0].size() / KNOB(FD, 9), kFewestCodons, kEnoughCodons), frames);
+  constexpr int kEnoughOdds = -2 * kUnitsPerBit;
+  find_open_frames(query, std::clamp(query[0].size() / 9, kFewestCodons, kEnoughCodons), frames);
   int best_odds = std::numeric_limits<int>::min();
   for (const OpenFrame& frame : frames) {
     best_odds = std::max(best_odds, gene_odds(query, frame));

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 
-#include "engines/dna/alphabet.hpp" //STAT
 #include "engines/dna/index/seed_table.hpp"
 
 namespace ncdseq::engines::dna {
@@ -39,9 +38,9 @@ constexpr const ProteinTableDesign& design_of(TableKind table, const Density& de
 /// A database of fewer bases is small at any density, and each weak copy that it holds counts.
 inline constexpr std::uint64_t kLeastCompactBases = 256 << 20;
 
-inline const Density kFullDensity{false, 8, {KNOB(FK, 10U), KNOB(FLB, 384U), KNOB(FLS, 34)}, {kSeedRun, KNOB(FSB, 192U), KNOB(FSS, 32)}, KNOB(FRB, 2), 384, 384};
-inline const Density kCompactDensity{true, 3, {7, KNOB(LB, 192U), KNOB(LS, 11)}, {kSeedRun, KNOB(SB, 48U), KNOB(SS, 11)}, KNOB(RB, 4), KNOB(LC, 256U), KNOB(SC, 128U)};
+inline constexpr Density kFullDensity{false, 8, {10, 384, 34}, {kSeedRun, 192, 32}, 2, 384, 384};
+inline constexpr Density kCompactDensity{true, 3, {7, 192, 12}, {kSeedRun, 48, 13}, 4, 256, 128};
 
-inline const Density& density_of(bool is_compact) { return is_compact ? kCompactDensity : kFullDensity; }
+constexpr const Density& density_of(bool is_compact) { return is_compact ? kCompactDensity : kFullDensity; }
 
 }  // namespace ncdseq::engines::dna
