@@ -77,5 +77,7 @@ class Ancestor:
 
     def stranger(self, rng: Any) -> bytes:
         """As many genes of the same codons, in an order that makes them kin to none."""
-        bases = self.with_parts([rng.permutation(each) for each in self.codons], rng.permutation(self.bases[self.spacers]))
+        bases = self.with_parts(
+            [rng.permutation(each) for each in self.codons], rng.permutation(self.bases[self.spacers])
+        )
         return bytes(bases.tobytes().translate(LETTERS))

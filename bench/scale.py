@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """`dna` against large references: its speed beside Kraken2, its size, and how both grow."""
 
+import importlib
 import random
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -131,7 +132,9 @@ def strains(data: Path, scratch: Path) -> None:
         build(scratch / "strains.h5", genomes, "--no-calibration", "--force")
         sizes.append((scratch / "strains.h5").stat().st_size)
     share = sizes[1] / sizes[0] - 1
-    Checks().check("a further strain that is 99% alike, against the first", f"{share:.2f}", "0.3; goal 0.1", share <= 0.3)
+    Checks().check(
+        "a further strain that is 99% alike, against the first", f"{share:.2f}", "0.3; goal 0.1", share <= 0.3
+    )
 
 
 def ten_gigabases(data: Path, scratch: Path) -> None:
@@ -179,10 +182,14 @@ def sixteen_s(_: Path, scratch: Path) -> None:
     count = 50_000
     sources = rng.integers(len(real), size=count)
     reads = write_fasta(scratch / "amplicons.fa", ((f"{i}", variant(each)[500:750]) for i, each in enumerate(sources)))
-    table = Table("16S references", "bytes a base", "`build`, CPU time", "amplicons a second", "best guess is the source's")
+    table = Table(
+        "16S references", "bytes a base", "`build`, CPU time", "amplicons a second", "best guess is the source's"
+    )
     for size in (50_000, 500_000):
         genes = write_fasta(scratch / "16s.fa", ((f"g{i}", variant(i % len(real))) for i in range(size)))
-        labels = write_labels(scratch / "16s.tsv", ((f"g{i}", {"genus": f"source{i % len(real)}"}) for i in range(size)))
+        labels = write_labels(
+            scratch / "16s.tsv", ((f"g{i}", {"genus": f"source{i % len(real)}"}) for i in range(size))
+        )
         database = scratch / "16s.h5"
         done = ncdseq("build", "-r", genes, "--labels", labels, "--compressor", "dna", "--force", "-o", database)
         rate = rate_of(database, reads, count)
@@ -202,7 +209,9 @@ def host_genome(_: Path, scratch: Path) -> None:
             rows = letters[rng.integers(4, size=(43_000, 3000), dtype="uint8")]
             rows[:, :300] = numpy.where(rng.random((len(rows), 300)) < 0.1, rows[:, :300], repeat)
             file.write(b">chr%d\n%s\n" % (number, rows.tobytes()))
-    reads = write_fasta(scratch / "host-reads.fa", ((f"{i}", rows[i, i % 2850 :][:150].tobytes().decode()) for i in range(40_000)))
+    reads = write_fasta(
+        scratch / "host-reads.fa", ((f"{i}", rows[i, i % 2850 :][:150].tobytes().decode()) for i in range(40_000))
+    )
     database = scratch / "host.h5"
     done = build(database, [(scratch / "host.fa", {"id": "host", "species": "host"})], "--no-calibration", "--force")
     Table("a host of 3.1 Gbp", "memory", "its reads a second").row(
@@ -215,12 +224,12 @@ def host_genome(_: Path, scratch: Path) -> None:
 def too_large(data: Path, scratch: Path) -> None:
     """A database of three shards, where a node has 60% of the memory that it takes. It needs root."""
     sys.path += [str(ROOT / "mpi_tests"), str(ROOT / "mpi_tests/cluster")]
-    hosts = __import__("hosts")
+    hosts = importlib.import_module("hosts")
     database = scratch / "three-shards.h5"
     build(database, genomes_in(data, "reference"), "--shard-bases", "750M")
     size, count = database.stat().st_size, 200_000
     job = ("classify", "--db", database, "-q", reads_of(data, scratch, "new_strain", count), "-t", 1, "--force")
-    memory = ("--memory", int(0.6 * size))
+    memory = ("--memory", f"{0.6 * size:.0f}B")
     results = [scratch / f"{name}.h5" for name in ("resident", "streamed", "spread")]
     resident, streamed = ncdseq(*job, "-o", results[0]), ncdseq(*job, *memory, "-o", results[1])
     with hosts.three_hosts():
@@ -228,7 +237,9 @@ def too_large(data: Path, scratch: Path) -> None:
     checks = Checks()
     shares = ", ".join(f"{each / size:.2f}" for each in held)
     checks.check("three nodes: the share of the database that each holds", shares, "0.5", max(held) <= size / 2)
-    measured = f"{streamed.megabytes * 1e6 / size:.2f}; {streamed.seconds:.1f} s, against {resident.seconds:.1f} s resident"
+    measured = (
+        f"{streamed.megabytes * 1e6 / size:.2f}; {streamed.seconds:.1f} s, against {resident.seconds:.1f} s resident"
+    )
     checks.check("one node, streaming: the same", measured, "0.6", streamed.megabytes * 1e6 <= 0.6 * size)
     tables = {tuple(ncdseq("export", each, "--format", form).output for form in ("calls", "hits")) for each in results}
     checks.check("different results among those", f"{len(tables)}", "1", len(tables) == 1)

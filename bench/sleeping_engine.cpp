@@ -64,8 +64,8 @@ class SleepingEngine final : public engines::Engine {
                                         [&](Range run) { return real_.cost(rows, run) <= cost; });
   }
   [[nodiscard]] std::uint64_t least_chunk_rows() const override { return real_.least_chunk_rows(); }
-  [[nodiscard]] std::vector<engines::MemoryNeeds> memory_needs(std::size_t /*nodes*/) const override {
-    return real_.memory_needs();
+  [[nodiscard]] std::vector<engines::MemoryNeeds> memory_needs(std::size_t nodes) const override {
+    return real_.memory_needs(nodes);
   }
   [[nodiscard]] double seconds_per_cost(std::span<const calls::PieceText> examples) const override {
     return copies_ * real_.seconds_per_cost(examples);

@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
 """Whole-process timings on one core, each beside its baseline and against its target."""
 
-import random
 import re
 import shutil
 from functools import cache
@@ -16,12 +15,8 @@ from common import (
     fastest,
     genome_references,
     main,
-    ncdseq,
     one_thread,
-    read_fasta,
-    rows_of,
     run,
-    write_fasta,
 )
 from experiments import LINEAGE, genome_records
 from inputs import Inputs, Kind

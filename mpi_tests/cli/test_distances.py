@@ -170,7 +170,7 @@ def test_plain_h5py_reads_what_export_shows(tmp_path, community, database):
     with h5py.File(tmp_path / "r.h5") as result:
         names = result["labels/name"].asstr()[:]
         column = list(result["labels/columns"].asstr()).index("genus")
-        assert result.attrs["format_version"] == 1
+        assert result.attrs["format_version"] == 2
         assert list(result["queries/id"].asstr()) == [call["id"] for call in calls]
         assert list(names[result["calls/label"][:, column]]) == [call["genus"] for call in calls]
         assert [f"{value:.6f}" for value in result["hits/distance"][:, 0]] == [call["distance"] for call in calls]

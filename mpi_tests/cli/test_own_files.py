@@ -61,7 +61,8 @@ def test_kept_files_open_and_answer_as_they_did(version, tmp_path):
 def test_a_released_dna_database_finds_the_same_neighbours(version, tmp_path):
     database, result = tmp_path / "db.h5", tmp_path / "again.h5"
     database.write_bytes(gzip.decompress((DATA / f"format-{version}-dna.h5.gz").read_bytes()))
-    ncdseq("classify", "--db", database, "-q", ROOT / "examples" / "references.fa.gz", "--subsample", 40, "-o", result)
+    job = ("classify", "--db", database, "-q", ROOT / "examples" / "references.fa.gz", "--subsample", 40, "-o", result)
+    log = ncdseq(*job).stderr
     nearest, released = (
         {hit["query"]: float(hit["distance"]) for hit in export(path, "hits") if hit["place"] == "1"}
         for path in (result, DATA / f"format-{version}-dna-result.h5")
@@ -77,6 +78,10 @@ def test_a_released_dna_database_finds_the_same_neighbours(version, tmp_path):
         "dna",
     )
     ncdseq("classify", *references, "-q", ROOT / "examples" / "references.fa.gz", "--subsample", 40, "-o", fresh)
+    assert answers(result) == answers(fresh)
+    assert ("build --upgrade" in log) == (version == 1)
+    ncdseq("build", "--upgrade", "-o", database)
+    assert "--upgrade" not in ncdseq(*job, "--force").stderr
     assert answers(result) == answers(fresh)
 
 

@@ -178,7 +178,9 @@ def test_ids_are_kept_byte_for_byte_and_may_repeat(reads, classify, save):
     assert [line.split("\t")[1] for line in ncdseq("export", result, "--format", "kraken").stdout.splitlines()] == ids
 
 
-@pytest.mark.parametrize("data", [b"", b"\n\n", gzip.compress(b"", mtime=0), bgzf(b""), bz2.compress(b""), lzma.compress(b"")])
+@pytest.mark.parametrize(
+    "data", [b"", b"\n\n", gzip.compress(b"", mtime=0), bgzf(b""), bz2.compress(b""), lzma.compress(b"")]
+)
 def test_an_empty_file_succeeds_with_a_warning(data, database, save, tmp_path):
     done = ncdseq("classify", "--db", database, "-q", save(data), "-o", tmp_path / "result.h5")
     assert "warning: there are no queries" in done.stderr

@@ -1,4 +1,5 @@
 import pytest
+from hosts import three_hosts
 from long_run import LongRun
 
 
@@ -10,3 +11,11 @@ def long_run(tmp_path_factory):
 @pytest.fixture(scope="session")
 def long_dna_run(tmp_path_factory):
     return LongRun(tmp_path_factory.mktemp("long_dna_run"), read_count=60_000, build=("--compressor", "dna"))
+
+
+@pytest.fixture
+def hosts():
+    with three_hosts() as are_made:
+        if not are_made:
+            pytest.skip("network namespaces need root and iproute2")
+        yield

@@ -1,7 +1,4 @@
-"""Threads under ThreadSanitizer, which ends a run with status 66 if it sees a race. run.sh names this file.
-
-GCC's OpenMP hides its barriers from the sanitizer. The training of a `dna` model relies on them, so it is left out.
-"""
+"""Threads under ThreadSanitizer, which ends a run with status 66 if it sees a race. run.sh names this file."""
 
 import os
 import subprocess
@@ -37,7 +34,7 @@ def test_building_and_reading(tmp_path, sample, form):
 
 
 def test_mates_under_dna(tmp_path, sample):
-    ncdseq("build", *sample.references, "--compressor", "dna", "-o", tmp_path / "db.h5")
+    sanitized("build", *sample.references, "--compressor", "dna", "--shard-bases", 10_000, "-o", tmp_path / "db.h5")
     for mate in ("1", "2"):
         (tmp_path / mate).write_bytes(FORMS["gzip"](sample.reads[:1500]))
     check_classify(tmp_path, "--db", tmp_path / "db.h5", "--paired", "-q", tmp_path / "1", tmp_path / "2")

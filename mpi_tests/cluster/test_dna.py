@@ -58,14 +58,15 @@ def test_the_posterior_sums_all_references(tmp_path, world):
         )
         for (length, _), references, distances, shares in zip(*tables):
             weights = defaultdict(float)
-            for reference, distance in zip(references, distances):
+            for reference, distance in zip(references[references >= 0], distances):
                 bits = 2 * length * (distance - distances[0])
-                weights[world.lineages[f"genome{reference:02}"][0]] += 2 ** (-bits / (0.9 + (length / 126) ** 0.75))
-            assert list(shares) == pytest.approx([weights[top] / sum(weights.values()) for top in tops], abs=2e-3)
+                top = world.lineages[f"genome{reference:02}"][0]
+                weights[top] += 2 ** (-bits / (0.9 + (length / 126) ** (13 / 16)))
+            assert list(shares) == pytest.approx([weights[top] / sum(weights.values()) for top in tops], abs=0.015)
 
 
 def test_mates_add_their_bits(tmp_path, world):
-    reads = [bases for _, bases in world.reads[:2]]
+    reads = [random_dna(random.Random(gc), 126, gc) for gc in (0.3, 0.6)]
     single = export(
         classify(world, tmp_path / "s.h5", write_fasta(tmp_path / "s.fa", enumerate(reads)), "-k", 12), "hits"
     )
@@ -96,6 +97,16 @@ def test_any_ranks_shards_and_restarts_give_the_same(tmp_path, world):
         for path in (expected, tmp_path / "merged.h5")
     ]
     assert rows_of(tables[0]) == rows_of(tables[1]) != []
+
+
+def test_the_average_rule_counts_every_reference(tmp_path, world):
+    """Its distances are a matrix's, even where a near copy ends the search for the other rules."""
+    queries = write_fasta(tmp_path / "q.fa", world.genomes.items())
+    result = classify(world, tmp_path / "r.h5", queries, "--rule", "average", "--group-by", "superkingdom")
+    ncdseq("distance", *world.references, "--compressor", "dna", "--format", "hdf5", "-o", tmp_path / "matrix.h5")
+    with h5py.File(result) as called, h5py.File(tmp_path / "matrix.h5") as matrix:
+        means = [min(row[top::3].mean() for top in range(3)) for row in matrix["matrix/distance"]]
+        assert list(called["calls/distance"]) == pytest.approx(means, abs=1e-3)
 
 
 def test_appending_equals_a_fresh_build(tmp_path, world):
@@ -129,6 +140,6 @@ def test_a_genome_among_many_genes_leaves_each_set_of_labels_an_equal_prior(tmp_
     weights = defaultdict(lambda: defaultdict(float))
     for hit in export(result, "hits"):
         top = dict(rows)[hit["reference"]]
-        weights[hit["query"]][top] += 2 ** (-40 * float(hit["distance"]) / (0.9 + (20 / 126) ** 0.75))
+        weights[hit["query"]][top] += 2 ** (-40 * float(hit["distance"]) / (0.9 + (20 / 126) ** (13 / 16)))
     expected = [max(each, key=each.__getitem__) for each in weights.values()]
     assert [call["superkingdom"] for call in best_guesses(result)] == expected

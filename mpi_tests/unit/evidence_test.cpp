@@ -35,31 +35,20 @@ TEST(Evidence, MergedHeapsHoldTheNearestHoweverHitsAreShared) {
   }
 }
 
-TEST(Nearest, KeepsTheLeastDistanceWithItsLikenessInAnyOrder) {
+TEST(Nearness, VisitsTheNearestCladesAndNoHiddenOne) {
   std::mt19937_64 random(2);
-  std::uniform_real_distribution<float> unit;
   for (int round = 0; round < 500; ++round) {
-    std::vector<std::pair<double, calls::Likeness>> offers(1 + random() % 20);
-    for (auto& [distance, likeness] : offers) {
-      distance = 1.5 * unit(random);
-      if (random() % 2 == 0)
-        likeness = {unit(random), unit(random), unit(random) / 9, unit(random) / 9, unit(random) / 9};
-    }
-    std::array<calls::Nearest, 4> parts;
-    for (const auto& [distance, likeness] : offers) {
-      parts[random() % parts.size()].offer(distance);
-      if (likeness.copied > 0) parts[random() % parts.size()].offer(distance, likeness);
-    }
-    calls::Nearest merged;
-    ASSERT_FALSE(merged.found());
-    for (const auto& part : parts) merged.merge(part);
-    const auto [distance, likeness] = std::ranges::min(offers, {}, [](const auto& offer) { return offer.first; });
-    ASSERT_NEAR(merged.distance(), distance, 2e-7);
-    ASSERT_NEAR(merged.likeness().copied, likeness.copied, 0.004);
-    ASSERT_NEAR(merged.likeness().aligned, likeness.aligned, 0.004);
-    ASSERT_NEAR(merged.likeness().substitutions, likeness.substitutions, 0.002);
-    ASSERT_NEAR(merged.likeness().gaps, likeness.gaps, 0.002);
-    ASSERT_NEAR(merged.likeness().phased, likeness.phased, 0.002);
+    std::vector<float> distances(random() % 700);
+    for (float& distance : distances) distance = random() % 4 == 0 ? INFINITY : static_cast<float>(random() % 300);
+    const std::size_t count = 1 + random() % 40;
+    std::vector<float> visited;
+    calls::for_each_near(distances, count, [&](std::size_t place) { visited.push_back(distances[place]); });
+    std::erase(distances, INFINITY);
+    std::ranges::sort(distances);
+    std::ranges::sort(visited);
+    ASSERT_GE(visited.size(), std::min(count, distances.size()));
+    ASSERT_LE(visited.size(), distances.size());
+    ASSERT_TRUE(std::equal(visited.begin(), visited.end(), distances.begin()));
   }
 }
 

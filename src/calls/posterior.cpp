@@ -29,9 +29,10 @@ constexpr Likeness kNoLikeness;
 }  // namespace
 
 double temperature(std::uint64_t query_length) {
-  // The power 3/4 by square roots, which round alike everywhere.
-  const double reads = static_cast<double>(query_length) / 126;
-  return 0.9 + std::sqrt(reads * std::sqrt(reads));
+  // The power 13/16 by square roots, which round alike everywhere.
+  const double root = std::sqrt(static_cast<double>(query_length) / 126);
+  const double fourth_root = std::sqrt(root);
+  return 0.9 + root * fourth_root * std::sqrt(std::sqrt(fourth_root));
 }
 
 Posterior::Tables Posterior::make_tables(const database::Catalogue& catalogue, const Grouping& species,

@@ -90,9 +90,9 @@ std::optional<double> Arguments::seconds(const std::string& name) const {
   return value;
 }
 
-std::optional<std::uint64_t> Arguments::bytes(const std::string& name) const {
+std::optional<std::uint64_t> Arguments::size(const std::string& name, double bare_unit) const {
   if (!has(name)) return std::nullopt;
-  std::map<std::string, double> units{{"", 0x1p20}, {"b", 1}};
+  std::map<std::string, double> units{{"", bare_unit}, {"b", 1}};
   double size = 1;
   for (const std::string prefix : {"k", "m", "g", "t"})
     units[prefix] = units[prefix + "b"] = units[prefix + "ib"] = size *= 1024;

@@ -37,7 +37,7 @@ class Arguments {
   /// 90, 1.5h, 30m, 2d or [D-]HH:MM:SS.
   [[nodiscard]] std::optional<double> seconds(const std::string& name) const;
   /// 512M, 4G, 1.5GiB; megabytes without a unit, as in Slurm.
-  [[nodiscard]] std::optional<std::uint64_t> bytes(const std::string& name) const;
+  [[nodiscard]] std::optional<std::uint64_t> size(const std::string& name, double bare_unit = 1 << 20) const;
 };
 
 /// "-k" or "--rule".

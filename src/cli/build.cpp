@@ -9,7 +9,7 @@ void run_build(const Arguments& arguments, runtime::Farm& farm) {
   const bool upgrades = arguments.is_on("upgrade");
   if (!upgrades) (void)arguments.required("reference");
   auto options = reference_options(arguments);
-  options.limits = {arguments.bytes("max-size").value_or(0), arguments.bytes("shard-bases").value_or(0)};
+  options.limits = {arguments.size("max-size").value_or(0), arguments.size("shard-bases", 1).value_or(0)};
   for (const auto& entry : options.limits.settings()) options.stated.insert(entry.first);
   const auto run_options = start_run(arguments, farm);
   const bool calibrate = !arguments.is_on("no-calibration");

@@ -156,7 +156,7 @@ pipeline::RunOptions start_run(const Arguments& arguments, runtime::Farm& farm) 
   options.tuning.tile_columns = arguments.count("tile-references", 1).value_or(0);
   options.command_line = arguments.command_line;
   runtime::set_deadline(arguments.seconds("max-time"));
-  farm.configure(arguments.count("threads", 1, kMaxThreads), arguments.bytes("memory"));
+  farm.configure(arguments.count("threads", 1, kMaxThreads), arguments.size("memory"));
   return options;
 }
 

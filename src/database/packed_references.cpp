@@ -1,7 +1,5 @@
 #include "ncdseq/database/packed_references.hpp"
 
-#include <isa-l/crc64.h>
-
 #include "ncdseq/support/error.hpp"
 
 namespace ncdseq::database {
@@ -9,11 +7,6 @@ namespace ncdseq::database {
 namespace {
 
 constexpr std::size_t kBlockBytes = 1 << 20;
-
-/// ISA-L's CRC runs at the speed of memory, which a database of many gigabytes needs.
-std::uint64_t sum_of(std::string_view block) {
-  return crc64_ecma_refl(0, reinterpret_cast<const unsigned char*>(block.data()), block.size());
-}
 
 }  // namespace
 
@@ -49,7 +42,7 @@ std::string_view PackedReferences::checked(std::string_view part) const {
   std::size_t block = std::ranges::upper_bound(blocks_, part.data(), {}, end_of) - blocks_.begin();
   for (; !part.empty() && block < block_sums_.size() && blocks_[block].data() < end_of(part); ++block) {
     if (is_checked_[block]) continue;
-    if (sum_of(blocks_[block]) != block_sums_[block]) refuse("{}: the file is truncated or damaged", path_);
+    if (crc_of(blocks_[block]) != block_sums_[block]) refuse("{}: the file is truncated or damaged", path_);
     is_checked_[block] = true;
   }
   return part;
@@ -58,7 +51,7 @@ std::string_view PackedReferences::checked(std::string_view part) const {
 std::vector<std::uint64_t> PackedReferences::sum_blocks() const {
   std::vector<std::uint64_t> sums;
   for (const std::string_view block : blocks_) {
-    sums.push_back(sum_of(block));
+    sums.push_back(crc_of(block));
     file_.release(block);
   }
   return sums;

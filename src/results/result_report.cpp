@@ -43,8 +43,7 @@ class ResultSection {
       if (column == 0 && !scores_.empty()) parts += score_card();
     }
     if (!result_.is_abridged()) parts += fold("References", false, manifest_cards(result_.catalogue()));
-    return parts +
-           fold("How the run was made", false, provenance_cards(result_.provenance()));
+    return parts + fold("How the run was made", false, provenance_cards(result_.provenance()));
   }
 
  private:

@@ -188,7 +188,8 @@ std::map<std::uint64_t, std::string> ResultReader::hit_names() const {
   auto names = file_.read<std::string>("references/name");
   file_.require(names.size() == numbers.size());
   std::map<std::uint64_t, std::string> by_number;
-  for (std::size_t i = 0; i < numbers.size(); ++i) by_number.emplace_hint(by_number.end(), numbers[i], std::move(names[i]));
+  for (std::size_t i = 0; i < numbers.size(); ++i)
+    by_number.emplace_hint(by_number.end(), numbers[i], std::move(names[i]));
   return by_number;
 }
 

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "ncdseq/support/bytes.hpp"
+#include "ncdseq/support/hash.hpp"
 
 namespace ncdseq {
 
@@ -13,6 +14,7 @@ SealedWriter::SealedWriter(const std::string& path) : draft_(path), file_(draft_
 void SealedWriter::write(std::string_view bytes) {
   constexpr std::size_t kBufferBytes = 1 << 18;
   size_ += bytes.size();
+  checksum_ = crc_of(bytes, checksum_);
   if (buffer_.size() + bytes.size() > kBufferBytes) flush();
   if (bytes.size() > kBufferBytes) return file_.write(bytes);
   buffer_ += bytes;
@@ -25,8 +27,7 @@ void SealedWriter::flush() {
 
 void SealedWriter::seal(Durability durability) {
   flush();
-  const MappedFile written(draft_.path());
-  file_.write(pack(written.checksum(written.bytes()) ^ size_));
+  file_.write(pack(checksum_ ^ size_));
   if (durability == Durability::kRemade) return draft_.publish_unsynced();
   draft_.publish();
 }
@@ -46,7 +47,13 @@ bool is_sealed(const std::string& path) {
   const MappedFile file(path);
   if (file.bytes().size() <= sizeof(std::uint64_t)) return false;
   const std::string_view content = sealed_content(file);
-  return (file.checksum(content) ^ content.size()) == unpacked<std::uint64_t>(file.bytes().substr(content.size()));
+  constexpr std::size_t kStepBytes = 4 << 20;
+  std::uint64_t checksum = 0;
+  for (std::size_t at = 0; at < content.size(); at += kStepBytes) {
+    checksum = crc_of(content.substr(at, kStepBytes), checksum);
+    file.release(content.substr(at, kStepBytes));
+  }
+  return (checksum ^ content.size()) == unpacked<std::uint64_t>(file.bytes().substr(content.size()));
 }
 
 std::optional<std::string> read_sealed(const std::string& path) {

@@ -10,6 +10,9 @@ namespace ncdseq {
 /// XXH3, 64 bits.
 std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed = 0);
 
+/// CRC-64, which runs at the speed of memory. `earlier` is that of the bytes before.
+std::uint64_t crc_of(std::string_view bytes, std::uint64_t earlier = 0);
+
 /// One hash of two numbers, by SplitMix64's mixing steps. For a fixed `a` no two values of `b` collide.
 constexpr std::uint64_t hash_pair(std::uint64_t a, std::uint64_t b) {
   const auto mix = [](std::uint64_t x) {

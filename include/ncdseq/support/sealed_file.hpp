@@ -28,6 +28,7 @@ class SealedWriter {
   File file_;
   std::string buffer_;
   std::uint64_t size_ = 0;
+  std::uint64_t checksum_ = 0;
 };
 
 void write_sealed(const std::string& path, std::string_view bytes, Durability durability = Durability::kSynced);

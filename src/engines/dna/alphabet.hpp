@@ -6,8 +6,8 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <cstdlib>
+#include <cstring>
 #include <span>
 #include <string>
 #include <string_view>
@@ -124,7 +124,8 @@ template <class Visit>
 void for_each_flag(std::span<const std::uint8_t> flags, Visit visit) {
   for (std::size_t first = 0; first < flags.size(); first += 64) {
     std::uint64_t set = 0;
-    for (std::size_t word = 0; word < 8; ++word) set |= eight_at(&flags[first + 8 * word]) * 0x0102040810204080 >> 56 << 8 * word;
+    for (std::size_t word = 0; word < 8; ++word)
+      set |= eight_at(&flags[first + 8 * word]) * 0x0102040810204080 >> 56 << 8 * word;
     for (; set != 0; set &= set - 1) visit(first + std::countr_zero(set));
   }
 }

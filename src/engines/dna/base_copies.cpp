@@ -125,9 +125,7 @@ void BaseCopyFinder::gather_hits(const OpenShard& shard, std::size_t query, std:
   const std::size_t most_with_followers = std::max(most_hits, 2 * hits_.size());
   for (std::size_t i = 0; i < hits_.size() && hits_.size() < most_with_followers; ++i) {
     const Anchor leader = hits_[i].anchor;
-    shard.links.for_each_follower(leader.place, [&](Place place) {
-      add_hit(shard, {leader.position, place});
-    });
+    shard.links.for_each_follower(leader.place, [&](Place place) { add_hit(shard, {leader.position, place}); });
   }
 }
 

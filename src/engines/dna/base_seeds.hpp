@@ -38,7 +38,8 @@ void for_each_base_seed(std::span<const std::uint8_t> bases, int seed_bases, Vis
     // The low bit of a base is set for a pyrimidine. On the other strand the pattern is three purines and a pyrimidine.
     const std::uint8_t* const centres = &bases[first + half - 2];
     flags.fill(0);
-    for (std::size_t i = 0; i < count; ++i) flags[i] = ~centres[i] & ~(centres[i + 1] ^ centres[i + 2]) & centres[i + 3] & 1;
+    for (std::size_t i = 0; i < count; ++i)
+      flags[i] = ~centres[i] & ~(centres[i + 1] ^ centres[i + 2]) & centres[i + 3] & 1;
     for_each_flag(std::span(flags).first((count + 63) / 64 * 64), [&](std::size_t i) {
       const std::uint8_t* const letters = &bases[first + i];
       const std::array eights{eight_at(letters), eight_at(letters + 8), eight_at(letters + seed_bases - 8)};

@@ -90,18 +90,11 @@ std::array<double, kCodons> triplet_adjustments(const WordCounts& counts, double
   return bits;
 }
 
-WordCounts count_words(const Strands& strands, std::span<const OpenFrame> genes, std::uint64_t length, bool acquired) {
-  Bases outside_genes = strands[0];
-  double codons = 0;
-  for (const OpenFrame& gene : genes) {
-    std::fill_n(&outside_genes[gene.forward_start(outside_genes.size())], 3 * gene.codons, kUnknownBase);
-    codons += gene.codons;
-  }
-  const std::uint32_t words = context_words(length)[acquired ? 1 : 0];
-  return {count_coding_words(strands, genes, words, is_large(length) ? kAcquiredShare * codons : 0, acquired),
-          count_noncoding_words(outside_genes, words), length, gc_per_mille(strands[0]),
-          // Neither state is ever ruled out.
-          0.02 + 0.96 * (known_bases(outside_genes) + 1.0) / (known_bases(strands[0]) + 1.0)};
+/// The counts of words with less context.
+WordTable shortened(const WordTable& counts, std::uint32_t words) {
+  WordTable shorter(words);
+  for (std::size_t word = 0; word < counts.size(); ++word) shorter[word % words] += counts[word];
+  return shorter;
 }
 
 }  // namespace
@@ -130,9 +123,23 @@ ContextColumn column_of(const WordCounts& counts, ReferenceKind kind) {
 ContextModel train_context_model(const Strands& strands, std::span<const OpenFrame> genes,
                                  std::uint64_t reference_length, ReferenceKind kind) {
   const std::vector<OpenFrame> trusted = trusted_genes(strands, genes);
-  ContextModel model{column_of(count_words(strands, trusted, reference_length, false), kind)};
-  if (is_large(reference_length))
-    model.acquired = column_of(count_words(strands, trusted, reference_length, true), kind);
+  Bases outside_genes = strands[0];
+  double codons = 0;
+  for (const OpenFrame& gene : trusted) {
+    std::fill_n(&outside_genes[gene.forward_start(outside_genes.size())], 3 * gene.codons, kUnknownBase);
+    codons += gene.codons;
+  }
+  const auto [words, acquired_words] = context_words(reference_length);
+  const double acquired_codons = acquired_words > 0 ? kAcquiredShare * codons : 0;
+  WordCounts counts{count_coding_words(strands, trusted, words, acquired_codons, false),
+                    count_noncoding_words(outside_genes, words), reference_length, gc_per_mille(strands[0]),
+                    // Neither state is ever ruled out.
+                    0.02 + 0.96 * (known_bases(outside_genes) + 1.0) / (known_bases(strands[0]) + 1.0)};
+  ContextModel model{column_of(counts, kind)};
+  if (acquired_words == 0) return model;
+  counts.coding = count_coding_words(strands, trusted, acquired_words, acquired_codons, true);
+  counts.noncoding = shortened(counts.noncoding, acquired_words);
+  model.acquired = column_of(counts, kind);
   return model;
 }
 

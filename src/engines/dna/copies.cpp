@@ -94,7 +94,8 @@ std::span<const Chain> Chainer::chain(const Index& index, std::span<const Copy> 
   for (const Copy& copy : copies) {
     const std::uint32_t reference = copy.reference;
     const std::int32_t length_cost = log_cost(index.references()[reference].length);
-    const std::int32_t address_cost = length_cost + log_cost(known_bases) / 2 - index.density().address_rebate_bits * kUnitsPerBit;
+    const std::int32_t address_cost =
+        length_cost + log_cost(known_bases) / 2 - index.density().address_rebate_bits * kUnitsPerBit;
     // A series starts with a copy that pays for its own address, and most do not.
     const std::int32_t gain = copy.saving - start_cost_of(copy, address_cost);
     if (gain <= 0 || last_copies_[reference] == 0) continue;

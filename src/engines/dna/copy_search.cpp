@@ -104,8 +104,7 @@ void CopySearch::run(Round round, std::span<const calls::PieceText> pieces, std:
       const OpenShard shard(index_, number, options_.streams);
       OpenPiece& open = open_pieces_[number - shards.begin];
       base_finder_.look_up(shard);
-      if (round != Round::kNear)
-        protein_finder_.screen(shard, round == Round::kExhaustive ? SIZE_MAX : most_hits);
+      if (round != Round::kNear) protein_finder_.screen(shard, round == Round::kExhaustive ? SIZE_MAX : most_hits);
       for (std::size_t place = 0; place < count; ++place) {
         shortlist_.start(evidence_spec, pieces[rest[place].piece], round == Round::kExhaustive);
         add_stretch(round, shard, place, rest[place].is_first_mate, open);

@@ -1,6 +1,7 @@
 #include "engines/dna/open_frames.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -19,7 +20,7 @@ std::vector<OpenFrame> genes_under(const Strands& strands, GeneticCode code) {
   std::vector<std::uint8_t> covered(length);
   for (const OpenFrame& frame : frames) {
     const std::span span = std::span(covered).subspan(frame.forward_start(length), 3 * frame.codons);
-    if (2 * std::count(span.begin(), span.end(), 1) > std::ssize(span)) continue;
+    if (2 * std::accumulate(span.begin(), span.end(), 0U) > span.size()) continue;
     std::fill(span.begin(), span.end(), 1);
     genes.push_back(frame);
   }
@@ -58,7 +59,9 @@ void find_open_frames(const Strands& strands, std::uint32_t min_codons, std::vec
       const std::uint8_t* const run = &bases[first];
       is_stop.fill(0);
       for (std::size_t i = 0; i < count; ++i) {
-        const auto is = [&](std::size_t offset, std::uint8_t base) -> std::uint8_t { return run[i + offset] == base ? 1 : 0; };
+        const auto is = [&](std::size_t offset, std::uint8_t base) -> std::uint8_t {
+          return run[i + offset] == base ? 1 : 0;
+        };
         is_stop[i] = (is(0, 3) & ((is(1, 0) & (is(2, 0) | is(2, 2))) | (is(1, 2) & is(2, 0) & stops_at_tga))) |
                      is(0, kUnknownBase) | is(1, kUnknownBase) | is(2, kUnknownBase);
       }

@@ -34,7 +34,8 @@ void ProteinCopyFinder::draw_probes(Range queries, std::vector<ProteinProbe>& pr
        ++frame) {
     const std::uint32_t start = queries_.frame_starts[frame];
     for (std::uint32_t at = start; at + kLeastSeedResidues <= start + queries_.frames[frame].codons; ++at) {
-      const std::int32_t bias = (bias_before[at - kLead + kAround] - bias_before[at - kLead]) / (kUnitsPerHalfBit * ProteinProbe::kBiasStep);
+      const std::int32_t bias =
+          (bias_before[at - kLead + kAround] - bias_before[at - kLead]) / (kUnitsPerHalfBit * ProteinProbe::kBiasStep);
       const std::uint32_t key = protein_key(&queries_.residues[at]);
       probes.emplace_back(at, key, std::clamp(bias, 0, ProteinProbe::kMostBias));
     }
@@ -67,15 +68,15 @@ void ProteinCopyFinder::file_hits(const SeedSection& section, std::size_t table)
 bool ProteinCopyFinder::find_hits(const OpenShard& shard, std::span<const ProteinProbe> probes, std::size_t budget) {
   places_.clear();
   const auto screens_all = [&](TableKind table) {
-    return shard.for_each_section(table, probes,
-                                  [&](const SeedSection& section, std::span<const ProteinProbe> own) {
-                                    seed_hits_.clear();
-                                    if (!screen_sketches(section, queries_.residues.data(), own, design_of(table, shard.index.density()).min_sketch_score,
-                                                         budget - places_.size(), seed_hits_))
-                                      return false;
-                                    file_hits(section, table - kLargeProteinSeeds);
-                                    return true;
-                                  });
+    return shard.for_each_section(table, probes, [&](const SeedSection& section, std::span<const ProteinProbe> own) {
+      seed_hits_.clear();
+      if (!screen_sketches(section, queries_.residues.data(), own,
+                           design_of(table, shard.index.density()).min_sketch_score, budget - places_.size(),
+                           seed_hits_))
+        return false;
+      file_hits(section, table - kLargeProteinSeeds);
+      return true;
+    });
   };
   return screens_all(kLargeProteinSeeds) && screens_all(kSmallProteinSeeds);
 }
@@ -166,13 +167,15 @@ void ProteinCopyFinder::follow_leaders(const OpenShard& shard) {
 void ProteinCopyFinder::keep_best_anchors(std::size_t query, Shortlist& shortlist) {
   constexpr std::size_t kLeastAnchors = 3;
   constexpr std::size_t kBasesPerAnchor = 128;
-  const std::size_t length = shortlist.keeps_all() ? SIZE_MAX : kLeastAnchors + queries_.each[query].bases / kBasesPerAnchor;
+  const std::size_t length =
+      shortlist.keeps_all() ? SIZE_MAX : kLeastAnchors + queries_.each[query].bases / kBasesPerAnchor;
   if (anchors_.size() <= length) return;
   const std::span is_kept = shortlist.choose(anchor_merits_, length);
   std::erase_if(anchors_, [&](const Anchor& anchor) { return is_kept[&anchor - anchors_.data()] == 0; });
 }
 
-void ProteinCopyFinder::find(const OpenShard& shard, std::size_t query, Shortlist& shortlist, std::vector<Copy>& copies) {
+void ProteinCopyFinder::find(const OpenShard& shard, std::size_t query, Shortlist& shortlist,
+                             std::vector<Copy>& copies) {
   if (!is_screened_) {
     std::fill(&found_[queries_.each[query].first_position], &found_[queries_.each[query].end_position],
               std::array<Found, 2>{});

@@ -30,7 +30,8 @@ const std::array<std::int8_t, kAminoAcids + 1>& residue_frailties() {
     std::array<std::int8_t, kAminoAcids + 1> all{};
     for (const ResidueCode& code : kResidueCodes) {
       for (const char letter : code.letters)
-        all.at(kResidueLetters.find(letter)) = static_cast<std::int8_t>(std::lround(16 * (frailty_of(code) - kUsualPerBit * code.bits)));
+        all.at(kResidueLetters.find(letter)) =
+            static_cast<std::int8_t>(std::lround(16 * (frailty_of(code) - kUsualPerBit * code.bits)));
     }
     all[kStop] = INT8_MAX;
     return all;

@@ -52,7 +52,8 @@ inline std::uint32_t protein_key(const std::uint8_t* residues) {
   static constexpr auto kCodes = [] {
     std::array<Code, kAminoAcids + 1> codes{};
     for (const auto& [letters, value, bits] : kResidueCodes) {
-      for (const char letter : letters) codes[kResidueLetters.find(letter)] = {std::uint64_t{value} << (kBits - bits), bits};
+      for (const char letter : letters)
+        codes[kResidueLetters.find(letter)] = {std::uint64_t{value} << (kBits - bits), bits};
     }
     codes[kStop] = {kEnd, kBits};
     return codes;
@@ -74,13 +75,15 @@ std::array<std::uint8_t, kSeedRun> sturdiest_first(const std::uint8_t* residues)
 
 /// A sketch is the residues around a seed, at four bits each. A short one has the first of these, which are no part of
 /// the seed.
-inline constexpr std::array<int, 2 * kMostCheckBytes> kSketchOffsets{-3, -2, -1, 3, 6, 11, 0, 1, 2, 4, 5, 7, 8, 9, 10, 12};
+inline constexpr std::array<int, 2 * kMostCheckBytes> kSketchOffsets{-3, -2, -1, 3, 6, 11, 0,  1,
+                                                                     2,  4,  5,  7, 8, 9,  10, 12};
 inline constexpr auto kSketchLetter =
     group_residues<16>({"A", "KR", "N", "D", "C", "EQ", "G", "H", "IV", "LM", "FY", "P", "S", "T", "W", "*"});
 
 inline std::uint64_t sketch_of(const std::uint8_t* residues, std::size_t bytes) {
   std::uint64_t sketch = 0;
-  for (std::size_t i = 0; i < 2 * bytes; ++i) sketch |= std::uint64_t{kSketchLetter[residues[kSketchOffsets[i]]]} << 4 * i;
+  for (std::size_t i = 0; i < 2 * bytes; ++i)
+    sketch |= std::uint64_t{kSketchLetter[residues[kSketchOffsets[i]]]} << 4 * i;
   return sketch;
 }
 

@@ -61,8 +61,8 @@ HWY_NOINLINE bool append_hits(std::span<const Passed> vectors, std::size_t max_h
 
 template <std::size_t kSketchBytes>
 bool screen_sketches_of(const SeedSection& whole_section, const std::uint8_t* residues,
-                            std::span<const ProteinProbe> probes, int min_score, std::size_t max_hits,
-                            std::vector<SeedHit>& hits) {
+                        std::span<const ProteinProbe> probes, int min_score, std::size_t max_hits,
+                        std::vector<SeedHit>& hits) {
   constexpr std::size_t kProbesAhead = 12;
   constexpr std::size_t kMostEntriesAhead = 512;
   std::uint64_t last_ahead = UINT64_MAX;
@@ -85,10 +85,11 @@ bool screen_sketches_of(const SeedSection& whole_section, const std::uint8_t* re
     const ProteinProbe probe = probes[i];
     const Range entries = section.entries_of(probe.key());
     if (entries.size() > kMostScreenedEntries || !has_bits(probe.key(), section.shape().bucket_bits)) continue;
-    const int limit = least_total - 1 + probe.bias() * static_cast<int>(ProteinProbe::kBiasStep * kSketchBytes) / int{kMostCheckBytes};
+    const int limit = least_total - 1 +
+                      probe.bias() * static_cast<int>(ProteinProbe::kBiasStep * kSketchBytes) / int{kMostCheckBytes};
     for (std::size_t done = 0; done < entries.size(); done += lanes) {
       const std::uint64_t over = entries_over<kSketchBytes>(limit, residues + probe.position,
-                                              section.checks_of(entries) + done, entries.size());
+                                                            section.checks_of(entries) + done, entries.size());
       passed[passed_count] = {over & ~std::uint64_t{0} >> (64 - std::min(lanes, entries.size() - done)),
                               {probe.position, static_cast<std::uint32_t>(entries.begin + done)}};
       passed_count += passed[passed_count].lanes != 0 ? 1 : 0;
@@ -100,9 +101,11 @@ bool screen_sketches_of(const SeedSection& whole_section, const std::uint8_t* re
   return append_hits({passed.data(), passed_count}, max_hits, hits);
 }
 
-bool screen_sketches_kernel(const SeedSection& section, const std::uint8_t* residues, std::span<const ProteinProbe> probes,
-                            int min_score, std::size_t max_hits, std::vector<SeedHit>& hits) {
-  const auto screen = section.shape().check_bytes == kMostCheckBytes ? screen_sketches_of<kMostCheckBytes> : screen_sketches_of<3>;
+bool screen_sketches_kernel(const SeedSection& section, const std::uint8_t* residues,
+                            std::span<const ProteinProbe> probes, int min_score, std::size_t max_hits,
+                            std::vector<SeedHit>& hits) {
+  const auto screen =
+      section.shape().check_bytes == kMostCheckBytes ? screen_sketches_of<kMostCheckBytes> : screen_sketches_of<3>;
   return screen(section, residues, probes, min_score, max_hits, hits);
 }
 

@@ -77,8 +77,8 @@ calls::Clades choose_clades(const labels::Labels& labels, const ReferenceMap& re
     (is_large(references[reference].length) ? large : small).push_back(reference);
   std::vector<Clade> chosen;
   cut_into_clades(labels, references, large, density.most_large_clades, chosen);
-  cut_into_clades(labels, references, small, kind == ReferenceKind::kGenes ? kMostGeneClades : density.most_small_clades,
-                  chosen);
+  cut_into_clades(labels, references, small,
+                  kind == ReferenceKind::kGenes ? kMostGeneClades : density.most_small_clades, chosen);
   std::ranges::stable_sort(chosen, std::greater(),
                            [&](const Clade& clade) { return context_words(references[clade.representative].length); });
   calls::Clades clades{{}, std::vector<std::uint32_t>(references.size())};

@@ -1,6 +1,7 @@
 #pragma once
 
-// How densely genomes are indexed. The settings were chosen on genera held out of references of 0.2 and 2 billion bases.
+// How densely genomes are indexed. The settings were chosen on genera held out of references of 0.2 and 2 billion
+// bases.
 
 #include <cstdint>
 

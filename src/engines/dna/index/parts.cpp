@@ -14,7 +14,8 @@ TableShape shape_for(TableKind table, const Density& density, std::uint64_t seed
   constexpr std::uint32_t kMostBaseSeedsInBucket = 24;
   // Shorter keys of protein would pass only copies too weak to pay for an address.
   constexpr std::array<int, kTableKinds> kLeastBits{kMostSectionBits, 17, 14};
-  const std::uint64_t buckets = seeds / (table == kBaseSeeds ? kMostBaseSeedsInBucket : design_of(table, density).most_seeds_in_bucket);
+  const std::uint64_t buckets =
+      seeds / (table == kBaseSeeds ? kMostBaseSeedsInBucket : design_of(table, density).most_seeds_in_bucket);
   TableShape shape;
   shape.bucket_bits = std::clamp<int>(std::bit_width(buckets), kLeastBits[table], kKeyBits - 1);
   shape.section_bits = std::min<int>(std::bit_width(seeds / kSectionSeeds), kMostSectionBits);
@@ -86,7 +87,8 @@ std::optional<std::vector<PartTask>> plan_parts(Blueprint blueprint, std::span<c
     fixed_bytes += Links::packed_bytes(links, end_position);
     for (const TableKind table : {kBaseSeeds, kLargeProteinSeeds, kSmallProteinSeeds}) {
       std::uint64_t seeds = 0;
-      for (const std::uint32_t survey : surveys) seeds += counts[survey].seed_bytes[table] / Seed::packed_bytes(check_bytes_of(table, density));
+      for (const std::uint32_t survey : surveys)
+        seeds += counts[survey].seed_bytes[table] / Seed::packed_bytes(check_bytes_of(table, density));
       TableShape& shape = shard.tables[table] = shape_for(table, density, seeds, end_position);
       shape.first_part = tasks.size();
       for (std::uint32_t section = 0; section < shape.sections; ++section)

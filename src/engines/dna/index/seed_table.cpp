@@ -27,7 +27,9 @@ class SectionWriter {
   void add_bucket(std::span<const Entry> entries) {
     char* checks = checks_;
     for (std::size_t row = 0; row < shape_.check_bytes; ++row)
-      checks = std::ranges::transform(entries, checks, [=](Entry entry) { return static_cast<char>(entry.check >> 8 * row); }).out;
+      checks = std::ranges::transform(entries, checks, [=](Entry entry) {
+                 return static_cast<char>(entry.check >> 8 * row);
+               }).out;
     checks_ = checks;
     // In locals, since bytes that are written could be anything's.
     auto [places, word, bits] = std::tuple(places_, pending_, pending_bits_);
@@ -78,7 +80,8 @@ Bytes pack_section(const TableShape& shape, std::span<const std::vector<std::str
     }
   };
   std::vector<std::uint32_t> starts(shape.buckets_in_section() + 1);
-  for (const auto& runs : files) for_each_kept(runs, [&](const Seed& /*seed*/, std::uint32_t bucket) { ++starts[bucket + 1]; });
+  for (const auto& runs : files)
+    for_each_kept(runs, [&](const Seed& /*seed*/, std::uint32_t bucket) { ++starts[bucket + 1]; });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
 
   // A file's seeds are sorted by themselves, so that few cache lines are being filled at a time.

@@ -49,7 +49,8 @@ struct Seed {
     std::memcpy(&head, in, sizeof head);
     std::memcpy(&check, in + packed_bytes(0), sizeof check);
     return {static_cast<std::uint32_t>(head & ((1U << kKeyBits) - 1)),
-            Place(head >> kKeyBits | std::uint64_t{static_cast<std::uint8_t>(in[sizeof head])} << (64 - kKeyBits)), check};
+            Place(head >> kKeyBits | std::uint64_t{static_cast<std::uint8_t>(in[sizeof head])} << (64 - kKeyBits)),
+            check};
   }
 };
 

@@ -51,7 +51,10 @@ class SeedFile {
 class Surveyor {
  public:
   Surveyor(const database::PackedReferences& references, const SliceBatch& batch)
-      : references_(references), batch_(batch), density_(density_of(batch.is_compact)), link_finder_(references.unchecked_bases()) {}
+      : references_(references),
+        batch_(batch),
+        density_(density_of(batch.is_compact)),
+        link_finder_(references.unchecked_bases()) {}
 
   void add(const Slice& slice, bool starts_genus, bool ends_genus) {
     encode_reference(letters_of(slice.positions), strands_);
@@ -102,7 +105,8 @@ class Surveyor {
   }
 
   void file(TableKind table, const Seed& seed) {
-    files_[table * Survey::kFiles + (seed.key >> (kKeyBits - kMostSectionBits))].add(seed, check_bytes_of(table, density_));
+    files_[table * Survey::kFiles + (seed.key >> (kKeyBits - kMostSectionBits))].add(seed,
+                                                                                     check_bytes_of(table, density_));
   }
 
   void add_links(const Slice& slice) {
@@ -142,8 +146,9 @@ class Surveyor {
       for (const std::uint32_t i : std::span(kept).first((kept_in_run * count + kSeedRun / 2) / kSeedRun)) {
         if (i >= count) continue;
         const Place place = first.after(3 * (start + i));
-        file(table, {protein_key(residues + start + i), Place(slice.positions.begin + place.point(), place.is_reversed()),
-                     sketch_of(residues + start + i, density_.sketch_bytes)});
+        file(table,
+             {protein_key(residues + start + i), Place(slice.positions.begin + place.point(), place.is_reversed()),
+              sketch_of(residues + start + i, density_.sketch_bytes)});
       }
     }
   }
