@@ -101,7 +101,7 @@ def rates(data: Path, scratch: Path) -> None:
 
 
 def write_descendants(task: tuple[Genome, int, list[float | None], Path]) -> list[Genome]:
-    """A genome for each divergence, or an unrelated one for None. Its labels are new from the rank that that implies."""
+    """A genome for each divergence, or an unrelated one for None, with new labels from the rank that it implies."""
     (path, row), seed, divergences, folder = task
     ancestor, rng = Ancestor(letters_of(path)), numpy.random.default_rng(seed)
     made = []

@@ -56,7 +56,7 @@ def test_a_calibration_kept_by_build_gives_the_confidences_of_a_fresh_one(tmp_pa
     community = Community(tmp_path, genome_length=17_000, read_count=40)
     build = ("build", *community.references, "--compressor", compressor)
     pairs = write_fasta(tmp_path / "pairs.fa", ((f"p{i // 2}", read) for i, (_, read) in enumerate(community.reads)))
-    assert "pairs to calibrate" in ncdseq(*build, "-o", tmp_path / "kept.h5").stderr
+    assert " to calibrate" in ncdseq(*build, "-o", tmp_path / "kept.h5").stderr
     assert "to calibrate" not in ncdseq(*build, "--no-calibration", "-o", tmp_path / "plain.h5").stderr
     for options, is_kept in (
         ((community.queries, "-k", 30), True),

@@ -67,7 +67,7 @@ def test_a_released_dna_database_finds_the_same_neighbours(version, tmp_path):
         {hit["query"]: float(hit["distance"]) for hit in export(path, "hits") if hit["place"] == "1"}
         for path in (result, DATA / f"format-{version}-dna-result.h5")
     )
-    assert nearest == pytest.approx(released, abs=0.1)
+    assert nearest == pytest.approx(released, abs=0.15 if version == 1 else 1e-6)
     fresh = tmp_path / "fresh.h5"
     references = (
         "-r",

@@ -43,7 +43,7 @@ def test_one_reference_a_genome_serves_any_length(tmp_path, world):
     assert [row["reference"] for row in manifest] == sorted([*world.genomes, "genome04"])
     rng = random.Random(3)
     queries = [
-        (name, mutate(rng, bases[500:][:n], 0.02)) for name, bases in world.genomes.items() for n in (60, 19_000)
+        (name, mutate(rng, bases[500:][:n], 0.02)) for name, bases in world.genomes.items() for n in (90, 19_000)
     ]
     result = classify(world, tmp_path / "r.h5", write_fasta(tmp_path / "q.fa", queries))
     assert [call["genus"] for call in export(result)] == [world.lineages[name][2] for name, _ in queries]

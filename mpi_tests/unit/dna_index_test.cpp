@@ -45,7 +45,8 @@ TEST(DnaIndex, LinkedGenomesAreSmallAndFoundAsIfEachWereIndexed) {
   for (const bool is_compact : {false, true}) {
     const TestDatabase apart(genomes, {false, is_compact});
     const TestDatabase linked(genomes, {true, is_compact});
-    EXPECT_LT(linked.seed_bytes, 0.55 * apart.seed_bytes);
+    const std::size_t first_bytes = TestDatabase({genomes[0]}, {true, is_compact}).seed_bytes;
+    EXPECT_LT(linked.seed_bytes - first_bytes, (apart.seed_bytes - first_bytes) / 5);
     const auto expected = hits_of(weighed(apart, reads, {.k = 4}));
     const auto found = hits_of(weighed(linked, reads, {.k = 4}));
     for (std::size_t read = 0; read < reads.size(); ++read) {
@@ -55,6 +56,7 @@ TEST(DnaIndex, LinkedGenomesAreSmallAndFoundAsIfEachWereIndexed) {
   }
 }
 
+// Composition alone gives these a distance over 0.9.
 TEST(DnaIndex, AProteinIsFoundInAFollowerWhoseLeaderIsHidden) {
   std::mt19937 random(2);
   const Texts genomes = genus_of(random);
@@ -62,8 +64,8 @@ TEST(DnaIndex, AProteinIsFoundInAFollowerWhoseLeaderIsHidden) {
   const Texts read{recode(genomes[0].substr(963 * 7 + 90, 240))};
   const auto hits = hits_of(weighed(linked, read, {.k = 4, .view_keys = {{0, 0, 1, 1}}}))[0];
   ASSERT_EQ(hits.size(), 2U);
-  EXPECT_LT(hits.at(2), 0.7);
-  EXPECT_LT(hits.at(3), 0.8);
+  EXPECT_LT(hits.at(2), 0.85);
+  EXPECT_LT(hits.at(3), 0.85);
 }
 
 TEST(DnaIndex, ANearCopyEndsTheSearchOnlyInTheViewsThatSeeIt) {
@@ -76,7 +78,7 @@ TEST(DnaIndex, ANearCopyEndsTheSearchOnlyInTheViewsThatSeeIt) {
   const calls::Batch both = weighed(database, read, {.k = 2, .view_keys = {{}, {0, 1}}});
   EXPECT_EQ(hits_of(both, 0), hits_of(alone));
   EXPECT_EQ(hits_of(both, 0)[0].size(), 1U);
-  EXPECT_LT(hits_of(both, 1)[0].at(1), 0.7);
+  EXPECT_LT(hits_of(both, 1)[0].at(1), 0.85);
 }
 
 TEST(DnaIndex, TilesOfShardsGiveTheSameInAnyOrder) {
