@@ -8,7 +8,8 @@
 namespace ncdseq::engines::dna {
 
 /// Bounds the references that a query is compared with, however many resemble it. In each view it keeps the best few,
-/// and the best of as many sets of labels, so that a thousand strains do not crowd out a second species.
+/// and the best of as many sets of labels, so that a thousand strains do not crowd out a second species. It
+/// also keeps the best of a few phyla, by which rRNA is known.
 class Shortlist {
  public:
   struct Entry {
@@ -31,8 +32,11 @@ class Shortlist {
   struct Ranked {
     std::uint64_t rank;
     std::uint32_t entry;
+    const Reference* reference;
   };
   void keep_best(std::vector<Ranked>& ranked, std::size_t length);
+  /// Of `seen_`.
+  void keep_best_of_groups(std::uint32_t Reference::*group, std::size_t length);
 
   const ReferenceMap& references_;
   const calls::EvidenceSpec* evidence_spec_ = nullptr;
@@ -40,8 +44,8 @@ class Shortlist {
   std::size_t length_ = 0;
   std::vector<std::uint8_t> is_kept_;
   std::vector<Ranked> seen_;
-  std::vector<Ranked> best_of_rows_;
-  std::vector<std::uint32_t> places_of_rows_;  // In `best_of_rows_`, plus one. All 0 between views.
+  std::vector<Ranked> best_of_groups_;
+  std::vector<std::uint32_t> places_of_groups_;  // In `best_of_groups_`, plus one. All 0 between calls.
 };
 
 }  // namespace ncdseq::engines::dna

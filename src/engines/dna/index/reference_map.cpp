@@ -5,18 +5,22 @@
 namespace ncdseq::engines::dna {
 
 ReferenceMap::ReferenceMap(const database::Catalogue& catalogue) {
+  const std::vector<std::size_t> top_ranks = catalogue.top_ranks();
   for (std::uint32_t place = 0; place < catalogue.segments.size(); ++place) {
     const database::Segment& segment = catalogue.segments[place];
     if (segment.first_reference == references_.size()) {
       starts_.push_back(segment.first_base);
       references_.emplace_back();
     }
+    const std::uint32_t label_row = catalogue.records[segment.record].label_row;
     Reference& reference = references_.back();
-    reference = {{starts_.back(), segment.first_base + segment.length},
-                 reference.length + segment.length,
-                 segment.identity_of(segment.first_reference),
-                 place,
-                 catalogue.records[segment.record].label_row};
+    reference = {
+        {starts_.back(), segment.first_base + segment.length},
+        reference.length + segment.length,
+        segment.identity_of(segment.first_reference),
+        place,
+        label_row,
+        top_ranks.size() > 1 ? static_cast<std::uint32_t>(catalogue.labels.row(label_row)[top_ranks[1]] + 1) : 0};
   }
   constexpr std::size_t kSlotsPerReference = 4;
   shift_ = std::bit_width(end() / (kSlotsPerReference * size()));

@@ -14,6 +14,7 @@ struct Reference {
   std::uint64_t identity;  ///< For ties.
   std::uint32_t segment;   ///< Its last.
   std::uint32_t label_row;
+  std::uint32_t phylum;  ///< Its label in the second rank, plus one.
 };
 
 class ReferenceMap {
