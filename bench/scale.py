@@ -61,7 +61,9 @@ def warm(path: Path) -> None:
 
 def rate_of(database: Path, reads: Path, count: int) -> float:
     job = ("classify", "--db", database, "-q", reads, "--force", "-o", reads.with_suffix(".h5"))
-    one_thread(*job, "--subsample", 20_000)  # Brings the database into memory.
+    # A build may leave it cached in small pages, which can halve the rate. A run reads it in large ones.
+    run("dd", f"if={database}", "iflag=nocache", "count=0")
+    one_thread(*job, "--subsample", 20_000)
     return count / one_thread(*job).seconds
 
 

@@ -141,3 +141,25 @@ def test_human_reads_get_no_microbes_name(tmp_path):
     ncdseq("classify", *job, "-q", REAL_DATA / "samples/human_2.fq.gz", "-o", tmp_path / "r.h5")
     assert sum(call["superkingdom"] != "" for call in export(tmp_path / "r.h5")) < 40
     assert sum(call["superkingdom"] != "" for call in best_guesses(tmp_path / "r.h5")) > 1950
+
+
+def test_rrna_too_far_from_its_nearest_genus_stops_at_the_family(tmp_path):
+    """Seventy species of one phylum must not hide that the sequence aligns to another phylum too."""
+    rng = random.Random(7)
+    ancestral = random_dna(rng, 1500)
+    of_phylum = [mutate(rng, ancestral, 0.05) for _ in range(2)]
+    rows, genomes, rrnas = [("id", "superkingdom", "phylum", "family", "genus", "species")], [], []
+    for genus in range(36):
+        phylum = int(genus == 35)
+        rrnas.append(mutate(rng, of_phylum[phylum], 0.04))
+        genes = coding_genome(rng, 40)
+        for name in (f"g{genus}a", f"g{genus}b"):
+            rows.append((name, "Bacteria", f"P{phylum}", f"F{genus}", f"G{genus}", name))
+            genomes.append((name, diverge(rng, genes, 0.06) + mutate(rng, rrnas[-1], 0.01)))
+    references = ("-r", write_fasta(tmp_path / "r.fa", genomes), "--labels", write_table(tmp_path / "labels.tsv", rows))
+    queries = [(f"{rate}-{genus}", mutate(rng, rrnas[genus], rate)) for rate in (0.01, 0.08) for genus in range(10)]
+    job = ("classify", *references, "--compressor", "dna", "-q", write_fasta(tmp_path / "q.fa", queries))
+    ncdseq(*job, "-o", tmp_path / "r.h5")
+    calls = export(tmp_path / "r.h5")
+    assert [call["family"] for call in calls] == [f"F{genus}" for genus in range(10)] * 2
+    assert [call["genus"] for call in calls] == [f"G{genus}" for genus in range(10)] + [""] * 10

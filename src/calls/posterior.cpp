@@ -25,6 +25,8 @@ double weight_of(double odds) {
 }
 
 constexpr Likeness kNoLikeness;
+/// Substitutions beyond so many for each gap cannot be a sequencer's.
+constexpr float kMostErrorsPerGap = 3;
 
 }  // namespace
 
@@ -189,6 +191,16 @@ double Posterior::share_of_holders(std::size_t column, labels::TaxonId call) con
   return others == 0 ? 1 : agreeing / (agreeing + others);
 }
 
+// Calibration cannot teach this, since so few of its probes are rRNA. A gene for a protein may align across phyla too,
+// but its changes keep to third bases.
+bool Posterior::is_rrna_of_another_genus() const {
+  constexpr float kLeastConservedShare = 0.4;
+  constexpr float kMostWithinGenus = 0.055;  // Yarza and others 2014, doi:10.1038/nrmicro3330.
+  const Likeness& nearest = *ranked_[0].likeness;
+  return conserved_share_ >= kLeastConservedShare && 3 * nearest.phased < nearest.substitutions &&
+         nearest.substitutions - kMostErrorsPerGap * nearest.gaps > kMostWithinGenus;
+}
+
 void Posterior::describe(std::size_t column, labels::TaxonId call, Features& features) const {
   const auto listed = std::span(ranked_).first(neighbours_.size());
   const auto called = std::ranges::find_if(listed, [&](const Ranked& each) { return row_of(each)[column] == call; });
@@ -207,7 +219,6 @@ void Posterior::describe(std::size_t column, labels::TaxonId call, Features& fea
   // Sequence that aligns across phyla is mostly rRNA, in which 1.3% marks a species as 5% does in a genome (Kim and
   // others 2014, doi:10.1099/ijs.0.059774-0). So differences that cannot be errors count about four times there.
   constexpr float kConservedSurplus = 3;
-  constexpr float kMostErrorsPerGap = 3;
   const auto beyond = [&](float errors_per_gap) {
     return std::max(0.0F, likeness.substitutions - errors_per_gap * likeness.gaps);
   };

@@ -77,6 +77,11 @@ void RuleCaller::call_by_posterior(const Batch& batch, std::size_t query, std::s
     const double share = posterior.share_of_holders(column, verdict_.calls[column]);
     verdict_.most_confidences[column] = share < 1 ? std::min({ceiling, share, kUnderEven}) : ceiling;
   }
+  if (posterior.is_rrna_of_another_genus()) {
+    for (std::size_t column = catalogue_.labels.find_column("genus").value_or(SIZE_MAX);
+         column < catalogue_.labels.lineage_depth; ++column)
+      verdict_.most_confidences[column] = std::min(verdict_.most_confidences[column], kUnderEven);
+  }
   constexpr double kLeastShare = 1e-6;
   for (double& share : rule_margins_)
     share = std::log((std::max(share, 0.0) + kLeastShare) / (1 - share + kLeastShare));

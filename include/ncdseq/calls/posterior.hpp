@@ -44,6 +44,8 @@ class Posterior {
   void describe(std::size_t column, labels::TaxonId call, Features& features) const;
   /// Under 1 if species with other labels hold the query's sequence too: the share of its holders that have this one.
   [[nodiscard]] double share_of_holders(std::size_t column, labels::TaxonId call) const;
+  /// Whether the query is rRNA that differs from the nearest reference's more than members of a genus do.
+  [[nodiscard]] bool is_rrna_of_another_genus() const;
 
  private:
   struct Species {

@@ -120,6 +120,7 @@ void BaseCopyFinder::gather_hits(const OpenShard& shard, std::size_t query, std:
     for (std::size_t i = seed->key % stride; i < entries.size(); i += stride) {
       if (checks[i] == seed->check) add(*seed, section.place_of(entries.begin + i));
     }
+    if (shard.streams) shard.index.release(section);
     if (stride > 1) break;
   }
   const std::size_t most_with_followers = std::max(most_hits, 2 * hits_.size());

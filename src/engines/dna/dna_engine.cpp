@@ -24,20 +24,21 @@ constexpr std::uint64_t kThreadBytes = 16 << 20;
 constexpr std::uint64_t kBytesPerWindowBase = 72;
 constexpr double kSecondsPerCost = 1e-9;
 /// Of a base in each round of one shard.
-constexpr double kNearCost = 20;
-constexpr double kDistantCost = 200;
+constexpr double kNearCost = 80;
+constexpr double kDistantCost = 300;
 
 /// A way to work: see `SearchOptions`.
 struct Thrift {
   std::size_t window_bases;
   bool streams;
 };
-/// A smaller window of resident shards is a little slower. One of streamed shards is slower in proportion.
+/// A smaller window of resident shards is a little slower. One of streamed shards is slower in proportion. The largest
+/// has under 2^24 seeds of bases.
 constexpr std::array<Thrift, 8> kThrifts{{{1'100'000, false},
                                           {100'000, false},
-                                          {96'000'000, true},
-                                          {24'000'000, true},
-                                          {6'000'000, true},
+                                          {48'000'000, true},
+                                          {16'000'000, true},
+                                          {5'000'000, true},
                                           {1'500'000, true},
                                           {400'000, true},
                                           {100'000, true}}};
@@ -51,9 +52,11 @@ class DnaEngine final : public Engine {
  public:
   DnaEngine(std::shared_ptr<store::Database> opened, const EngineOptions& options)
       : Engine(std::move(opened), options), packed_(database().layout), references_(catalogue()) {
-    auto stored = database().complete ? Outline::in_part(packed_.model_part(kOutlinePart)) : std::nullopt;
-    is_stored_ = stored.has_value();
-    outline_ = stored ? std::move(*stored) : blueprint_of(database(), references_).outline;
+    if (auto stored = database().complete ? Outline::in_part(packed_.model_part(kOutlinePart)) : std::nullopt) {
+      take_stored(std::move(*stored));
+    } else {
+      take_expected(blueprint_of(database(), references_));
+    }
   }
 
   calls::MateLengths distil(std::vector<std::string>& mates) const override { return distil_query(mates); }
@@ -102,24 +105,21 @@ class DnaEngine final : public Engine {
   [[nodiscard]] std::uint64_t least_chunk_rows() const override { return 1024; }
 
   [[nodiscard]] std::vector<MemoryNeeds> memory_needs(std::size_t nodes) const override {
-    std::vector<std::uint64_t> node_bytes(nodes, context_bytes());
-    std::uint64_t most_shard_bases = 0;
+    constexpr std::uint64_t kUsualSectionBytes = 32 << 20;
+    std::vector<std::uint64_t> node_bytes(nodes, context_bytes_);
+    std::uint64_t most_bases = 0;
     for (std::size_t shard = 0; shard < shards(); ++shard) {
-      node_bytes[shard % nodes] += shard_bytes(outline_.shards[shard]);
-      most_shard_bases = std::max(most_shard_bases, outline_.shards[shard].bases());
+      node_bytes[shard % nodes] += shard_bytes_[shard] + outline_.shards[shard].bases() / 4;
+      most_bases = std::max(most_bases, outline_.shards[shard].bases());
     }
     // A stream leaves a shard's bases and links in place, and each thread holds one section of a table.
-    const std::uint64_t streamed_bytes = context_bytes() + most_shard_bases * 3 / 10;
+    const std::uint64_t streamed_bytes = context_bytes_ + most_bases * 3 / 10;
     const std::uint64_t section_bytes =
-        std::max<std::uint64_t>(std::min<std::uint64_t>(most_shard_bases, 32 << 20), most_shard_bases / 200);
-    const std::uint64_t bases = catalogue().base_count();
-    const std::uint64_t migration_bytes = is_stored_ || !database().complete ? 0
-                                                                             : usual_index_bytes(outline_.kind, bases) +
-                                                                                   survey_bytes(outline_.kind, bases);
+        std::max(std::min(most_bases, kUsualSectionBytes), most_bases >> (kMostSectionBits - 1));
     std::vector<MemoryNeeds> needs;
     for (const auto [window_bases, streams] : kThrifts) {
       needs.push_back(
-          {.rank_bytes = catalogue_bytes(catalogue()) + migration_bytes,
+          {.rank_bytes = catalogue_bytes(catalogue()) + migration_bytes_,
            .thread_bytes = kThreadBytes + kBytesPerWindowBase * window_bases + (streams ? section_bytes : 0),
            .node_bytes = streams ? streamed_bytes : std::ranges::max(node_bytes),
            .streamed_bases = streams ? window_bases : 0});
@@ -135,7 +135,7 @@ class DnaEngine final : public Engine {
   [[nodiscard]] std::string unit() const override { return "searches"; }
 
   [[nodiscard]] std::string advice() const override {
-    return is_stored_ || !database().complete
+    return migration_bytes_ == 0
                ? ""
                : fmt::format(
                      "{0} is of an earlier format, so every run indexes it again. To do that once: ncdseq build "
@@ -176,25 +176,39 @@ class DnaEngine final : public Engine {
   }
 
  private:
-  [[nodiscard]] std::uint64_t stored_bytes(Range parts) const {
-    const auto& stored = database().layout.model_parts;
-    return stored[parts.end - 1].end - stored[parts.begin].begin;
+  void take_stored(Outline outline) {
+    const auto bytes_of = [&, &stored = database().layout.model_parts](Range parts) {
+      return stored.at(parts.end - 1).end - stored.at(parts.begin).begin;
+    };
+    outline_ = std::move(outline);
+    context_bytes_ = bytes_of({kOutlinePart, kContextPart + 1});
+    for (const Shard& shard : outline_.shards) shard_bytes_.push_back(bytes_of(shard.parts()));
   }
-  [[nodiscard]] std::uint64_t context_bytes() const {
-    return is_stored_ ? stored_bytes({kOutlinePart, kContextPart + 1})
-                      : outline_.clades.representatives.size() * 40'000;
-  }
-  /// With its bases.
-  [[nodiscard]] std::uint64_t shard_bytes(const Shard& shard) const {
-    return shard.bases() / 4 +
-           (is_stored_ ? stored_bytes(shard.parts()) : usual_index_bytes(outline_.kind, shard.bases()));
+
+  /// For a draft, or a database of an earlier format.
+  void take_expected(Blueprint blueprint) {
+    outline_ = std::move(blueprint.outline);
+    std::vector<std::uint64_t> lengths;
+    lengths.reserve(outline_.clades.representatives.size());
+    for (const std::uint32_t reference : outline_.clades.representatives)
+      lengths.push_back(references_[reference].length);
+    context_bytes_ = ContextModels::packed_bytes(lengths);
+    shard_bytes_.resize(outline_.shards.size());
+    for (const SliceBatch& batch : blueprint.batches) {
+      const std::uint64_t index_bytes = batch.expected(&ProteinTableDesign::index_bytes);
+      if (database().complete) {
+        migration_bytes_ += index_bytes + batch.expected(&ProteinTableDesign::survey_bytes);
+      } else {
+        shard_bytes_[batch.shard] += index_bytes;
+      }
+    }
   }
 
   /// A database of an earlier format is indexed again from its bases.
   [[nodiscard]] const Index& index() const {
     const std::lock_guard lock(index_mutex_);
     if (index_) return *index_;
-    if (is_stored_) return index_.emplace(packed_, references_);
+    if (migration_bytes_ == 0) return index_.emplace(packed_, references_);
     return index_.emplace(packed_, references_,
                           index_in_memory(packed_, blueprint_of(database(), references_), references_.end()));
   }
@@ -202,7 +216,9 @@ class DnaEngine final : public Engine {
   database::PackedReferences packed_;
   ReferenceMap references_;
   Outline outline_;
-  bool is_stored_ = false;
+  std::uint64_t context_bytes_ = 0;
+  std::vector<std::uint64_t> shard_bytes_;  // Without the bases.
+  std::uint64_t migration_bytes_ = 0;       // 0 unless the stored index is of an earlier format.
   mutable std::mutex index_mutex_;
   mutable std::optional<Index> index_;
 };
@@ -210,18 +226,10 @@ class DnaEngine final : public Engine {
 }  // namespace
 
 Blueprint blueprint_of(const store::Database& database, const ReferenceMap& references) {
-  // About 22 GB, which any cluster's node holds.
+  // About 24 GB, which any cluster's node holds.
   constexpr std::uint64_t kUsualShardBases = std::uint64_t{16} << 30;
   const std::uint64_t asked = IndexLimits::in(database.provenance.settings).most_shard_bases;
   return draw_blueprint(database.catalogue, references, asked > 0 ? asked : kUsualShardBases);
-}
-
-std::uint64_t usual_index_bytes(ReferenceKind kind, std::uint64_t bases) {
-  return bases * (kind == ReferenceKind::kGenes ? 28 : 13) / 10;
-}
-
-std::uint64_t survey_bytes(ReferenceKind kind, std::uint64_t bases) {
-  return bases * (kind == ReferenceKind::kGenes ? 55 : 30) / 10;
 }
 
 std::shared_ptr<Engine> open_dna_engine(std::shared_ptr<store::Database> database, const EngineOptions& options) {

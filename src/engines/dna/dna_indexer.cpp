@@ -23,23 +23,24 @@ class DnaIndexer final : public Indexer {
 
   [[nodiscard]] IndexPlan plan(const store::Database& draft) const override {
     // As docs/performance.md measures them.
-    constexpr double kSecondsPerBase = 30e-9;
+    constexpr double kSecondsPerBase = 55e-9;
     constexpr std::uint64_t kBytesPerSliceBase = 7;
     constexpr std::uint64_t kThreadBytes = 16 << 20;
-    const auto [outline, batches] = blueprint_of(draft, ReferenceMap(draft.catalogue));
-    std::uint64_t thread_bytes = 0;
-    for (const SliceBatch& batch : batches) {
-      for (const Slice& slice : batch.slices) {
-        thread_bytes = std::max(
-            thread_bytes, 2 * survey_bytes(outline.kind, batch.bases()) + kBytesPerSliceBase * slice.positions.size());
-      }
+    constexpr std::uint64_t kMostBytesForSection = 200 << 20;
+    IndexPlan plan;
+    plan.core_seconds = kSecondsPerBase * static_cast<double>(draft.catalogue.base_count());
+    std::uint64_t task_bytes = 0;
+    for (const SliceBatch& batch : blueprint_of(draft, ReferenceMap(draft.catalogue)).batches) {
+      const std::uint64_t survey_bytes = batch.expected(&ProteinTableDesign::survey_bytes);
+      plan.disk_bytes += batch.expected(&ProteinTableDesign::index_bytes);
+      plan.scratch_bytes += survey_bytes;
+      for (const Slice& slice : batch.slices)
+        task_bytes = std::max(task_bytes, 5 * survey_bytes / 2 + kBytesPerSliceBase * slice.positions.size());
     }
-    const std::uint64_t bases = draft.catalogue.base_count();
-    const std::uint64_t index_bytes = std::min(usual_index_bytes(outline.kind, bases), room_for_index(draft));
-    return {{0, kThreadBytes + thread_bytes},
-            index_bytes,
-            index_bytes + survey_bytes(outline.kind, bases),
-            kSecondsPerBase * static_cast<double>(bases)};
+    plan.disk_bytes = std::min(plan.disk_bytes, room_for_index(draft));
+    task_bytes = std::max(task_bytes, std::min(plan.scratch_bytes + plan.disk_bytes, kMostBytesForSection));
+    plan.memory.thread_bytes = kThreadBytes + task_bytes;
+    return plan;
   }
 
   [[nodiscard]] std::size_t passes() const override { return 2; }

@@ -70,9 +70,8 @@ bool ProteinCopyFinder::find_hits(const OpenShard& shard, std::span<const Protei
   const auto screens_all = [&](TableKind table) {
     return shard.for_each_section(table, probes, [&](const SeedSection& section, std::span<const ProteinProbe> own) {
       seed_hits_.clear();
-      if (!screen_sketches(section, queries_.residues.data(), own,
-                           design_of(table, shard.index.density()).min_sketch_score, budget - places_.size(),
-                           seed_hits_))
+      if (!screen_sketches(section, queries_.residues.data(), own, design_of(table, shard.index.density()).min_score,
+                           budget - places_.size(), seed_hits_))
         return false;
       file_hits(section, table - kLargeProteinSeeds);
       return true;

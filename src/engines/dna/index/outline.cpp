@@ -78,9 +78,13 @@ std::uint64_t Shard::bases() const {
                                [](Range each) { return each.size(); });
 }
 
-std::uint64_t SliceBatch::bases() const {
-  return std::transform_reduce(slices.begin(), slices.end(), std::uint64_t{0}, std::plus(),
-                               [](const Slice& slice) { return slice.positions.size(); });
+std::uint64_t SliceBatch::expected(double ProteinTableDesign::*bytes_per_base) const {
+  double bytes = 0;
+  for (const Slice& slice : slices) {
+    bytes += static_cast<double>(slice.positions.size()) *
+             design_of(protein_table_of(slice.reference_length), density_of(is_compact)).*bytes_per_base;
+  }
+  return static_cast<std::uint64_t>(bytes);
 }
 
 Bytes Outline::packed() const { return pack(kFormatTag, *this); }

@@ -58,7 +58,8 @@ struct SliceBatch {
   std::vector<Slice> slices;
   NCDSEQ_FIELDS(shard, seed_bases, kind, is_compact, slices)
 
-  [[nodiscard]] std::uint64_t bases() const;
+  /// What it is expected to take, by one of the design's rates.
+  [[nodiscard]] std::uint64_t expected(double ProteinTableDesign::*bytes_per_base) const;
 };
 
 /// All that follows from the catalogue. The tables' shapes wait for the surveys.

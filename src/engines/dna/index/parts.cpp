@@ -15,7 +15,7 @@ TableShape shape_for(TableKind table, const Density& density, std::uint64_t seed
   // Shorter keys of protein would pass only copies too weak to pay for an address.
   constexpr std::array<int, kTableKinds> kLeastBits{kMostSectionBits, 17, 14};
   const std::uint64_t buckets =
-      seeds / (table == kBaseSeeds ? kMostBaseSeedsInBucket : design_of(table, density).most_seeds_in_bucket);
+      seeds / (table == kBaseSeeds ? kMostBaseSeedsInBucket : design_of(table, density).most_in_bucket);
   TableShape shape;
   shape.bucket_bits = std::clamp<int>(std::bit_width(buckets), kLeastBits[table], kKeyBits - 1);
   shape.section_bits = std::min<int>(std::bit_width(seeds / kSectionSeeds), kMostSectionBits);

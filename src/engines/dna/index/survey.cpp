@@ -133,7 +133,7 @@ class Surveyor {
     residues_.assign(kResiduePadding, kStop);
     translate(strands_, gene, residues_);
     residues_.resize(residues_.size() + 2 * kSeedRun, kStop);
-    const TableKind table = is_large(slice.reference_length) ? kLargeProteinSeeds : kSmallProteinSeeds;
+    const TableKind table = protein_table_of(slice.reference_length);
     const Place first = Place(gene.strand == 0 ? 0 : strands_[0].size(), gene.strand != 0).after(gene.start);
     const std::uint32_t kept_in_run = design_of(table, density_).kept_in_run;
     const std::uint8_t* const residues = &residues_[kResiduePadding];
