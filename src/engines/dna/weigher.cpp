@@ -15,8 +15,8 @@ using calls::Match;
 constexpr std::size_t kHostModels = kModelsPerHost * calls::kHosts.size();
 /// More would gain nothing: a tile of models is by then read once for dozens of uses of each row.
 constexpr std::size_t kMostWindowBases = 1 << 19;
-/// The distances of a row of clades take as much memory as the search of so many bases.
-constexpr std::size_t kBasesPerRow = 192;
+/// A block's distances to the clades take about a quarter of the memory of a window's search.
+constexpr std::size_t kDistancesPerWindowBase = 4;
 
 // Copies save a share of the plain cost. The context model codes the rest, but has no say where a near copy explains
 // the bases: references that hold the same sequence must tie.
@@ -53,10 +53,11 @@ bool Weigher::is_explained(const Query& query, std::size_t view) const {
 
 std::size_t Weigher::take_block(const calls::Batch& batch, std::size_t first_query) {
   const std::size_t views = evidence_spec_->views();
+  const std::size_t most_rows = kDistancesPerWindowBase * window_bases_ / (views * clades_.representatives.size()) + 1;
   queries_.clear();
   context_rows_ = 0;
   std::size_t number = first_query;
-  for (; number < batch.queries().size() && context_rows_ * views * kBasesPerRow < window_bases_; ++number) {
+  for (; number < batch.queries().size() && context_rows_ < most_rows; ++number) {
     if (batch.pieces_of(number).empty()) continue;
     const auto piece = static_cast<std::uint32_t>(batch.pieces_of(number).begin);
     Query& query = queries_.emplace_back(

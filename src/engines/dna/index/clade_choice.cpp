@@ -9,8 +9,8 @@
 namespace ncdseq::engines::dna {
 namespace {
 
-/// Genes have small models, and are few beside reads.
-constexpr std::size_t kMostGeneClades = 1024;
+/// A gene's model is small, and says little of other genes, even of its own species.
+constexpr std::size_t kMostGeneClades = 16'384;
 
 struct Cut {
   double worth;
