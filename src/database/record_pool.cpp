@@ -102,6 +102,7 @@ void PoolBuilder::report_unlabelled(const Examples& unlabelled, std::size_t reco
 
 void PoolBuilder::add_earlier(const EarlierDatabase& earlier) {
   const Catalogue& old = earlier.catalogue;
+  if (pool_.catalogue.files.empty()) from_ids_ = old.labels.from_ids;
   if (old.labels.from_ids != from_ids_) {
     refuse("{}: the database {} labels, so the files to append must do the same", earlier.layout.path,
            from_ids_ ? "has" : "has no");

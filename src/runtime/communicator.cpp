@@ -23,8 +23,7 @@ constexpr int kMoreToCome = 30000;  // The tag of every part but a message's las
 [[noreturn]] void refuse_launch(std::uint64_t tasks) {
   refuse(
       "the launcher started {} processes, but MPI sees each as rank 0 of 1, so all would do the same work and write "
-      "the "
-      "same files. Use the mpirun of the MPI that ncdseq was built with ({}), or srun --mpi=pmix",
+      "the same files. Use the mpirun of the MPI that ncdseq was built with ({}), or srun --mpi=pmix",
       tasks, mpi_version());
 }
 
