@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(ncdseq VERSION 0.1.0 DESCRIPTION "DNA classification by normalized compression distance" LANGUAGES C CXX)
 
 option(NCDSEQ_TESTS "Build the unit tests and the benchmarks' programs" OFF)
@@ -10,7 +10,13 @@ option(NCDSEQ_SANITIZE_THREADS "Build with the thread sanitizer" OFF)
 if(NOT CMAKE_BUILD_TYPE AND NOT NCDSEQ_SANITIZE AND NOT NCDSEQ_SANITIZE_THREADS)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "ncdseq needs GCC 16 or later, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)  # There are none, and a scan would keep folders from being compiled as one.
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -25,9 +31,6 @@ find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 # Fused multiply-adds would round differently from one CPU to the next.
 add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno $<$<BOOL:${NCDSEQ_WERROR}>:-Werror>)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options(-Wno-restrict)  # GCC 12 misreads std::string concatenation.
-endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NCDSEQ_UNITY)
   add_compile_options(-Wno-subobject-linkage)  # It takes a source file that is included for a header.
 endif()
@@ -59,7 +62,7 @@ list(FILTER library_sources EXCLUDE REGEX "/src/(cli|engines/neural/torch)/[^/]*
 add_library(ncdseq STATIC ${library_sources})
 compile_by_folder(ncdseq)
 add_library(ncdseq::ncdseq ALIAS ncdseq)
-target_compile_features(ncdseq PUBLIC cxx_std_20)
+target_compile_features(ncdseq INTERFACE cxx_std_20)  # Enough for the installed headers.
 target_include_directories(ncdseq PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

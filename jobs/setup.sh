@@ -3,7 +3,7 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
-APT_BUILD_PACKAGES=(g++ cmake ninja-build pkg-config openmpi-bin libopenmpi-dev libhdf5-dev libhwy-dev zlib1g-dev
+APT_BUILD_PACKAGES=(ninja-build pkg-config openmpi-bin libopenmpi-dev libhdf5-dev libhwy-dev zlib1g-dev
   libbz2-dev liblzma-dev libarchive-dev libisal-dev libxxhash-dev libfmt-dev libcxxopts-dev libtomlplusplus-dev
   nlohmann-json3-dev libboost-dev)
 CONDA_FOLDER=$PWD/.env
@@ -72,7 +72,7 @@ set_up() {
     if ! configure build "$@"; then
       tail -n 20 build/configure.log >&2 2>/dev/null || true
       say "cannot set up: something is missing, and neither apt (as root or by sudo) nor conda could install it."
-      say "Load a C++20 compiler (GCC 12 or later), CMake, Open MPI with mpirun, HDF5, and the libraries listed in"
+      say "Load GCC 16, CMake 4.4, Open MPI with mpirun, HDF5, and the libraries listed in"
       say "docs/install.md; or put micromamba, mamba or conda on the PATH. Then run this again."
       exit 1
     fi

@@ -1,5 +1,5 @@
 # A project that uses the installed library, as test_install.py does.
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(consumer LANGUAGES CXX)
 find_package(ncdseq 0.1 REQUIRED)
 add_executable(consumer consumer.cpp)

@@ -1,5 +1,5 @@
 # libFuzzer targets, built by run.sh with clang. Only the parsers are compiled, so this is a project of its own.
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(ncdseq_fuzz LANGUAGES CXX)
 set(CMAKE_CXX_STANDARD 20)
 set(root ${PROJECT_SOURCE_DIR}/../..)

@@ -24,14 +24,15 @@ Range at_or_below(const labels::Labels& labels, std::size_t column) {
   return {column, std::max(column + 1, labels.lineage_depth)};
 }
 
-CallCounts count_calls(const store::ResultReader& result, const Counting& counting) {
+CallCounts count_calls(const Sample& sample, const Counting& counting) {
+  const store::ResultReader& result = *sample.result;
   const labels::Labels& labels = result.catalogue().labels;
   const std::size_t width = labels.columns.size();
   CallCounts counts{std::vector<std::uint64_t>(labels.taxa.size())};
-  result.for_each({.ids = false, .hits = false}, [&](calls::Rows& rows) {
+  result.for_each({.hits = false}, [&](calls::Rows& rows) {
     rows.withhold_below(counting.min_confidence);
     for (std::size_t query = 0; query < rows.size(); ++query) {
-      const std::uint64_t weight = counting.by_bases ? rows.length(query) : 1;
+      const std::uint64_t weight = sample.reads_of(rows.ids[query]) * (counting.by_bases ? rows.length(query) : 1);
       const auto count = [&](labels::TaxonId taxon) {
         if (taxon != labels::kNone) counts.direct[taxon] += weight;
       };

@@ -12,18 +12,19 @@ std::string as_text(const Table::Cell& cell, int decimals) {
   return std::isnan(figure) ? "" : fmt::format("{:.{}f}", figure, decimals);
 }
 
-void write_tsv(const Table& table, TextOutput& out) {
+std::string as_tsv(const Table& table) {
   constexpr int kDecimals = 6;
-  const auto write_row = [&](const auto& row) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      if (i > 0) out.write("\t");
-      out.cell(as_text(row[i], kDecimals));
-    }
-    out.write("\n");
+  std::string text;
+  const auto add_row = [&](const auto& row) {
+    for (std::size_t i = 0; i < row.size(); ++i) text += (i > 0 ? "\t" : "") + as_cell(as_text(row[i], kDecimals));
+    text += '\n';
   };
-  write_row(table.header);
-  for (const auto& row : table.rows) write_row(row);
+  add_row(table.header);
+  for (const auto& row : table.rows) add_row(row);
+  return text;
 }
+
+void write_tsv(const Table& table, TextOutput& out) { out.write(as_tsv(table)); }
 
 void write_json(const Table& table, TextOutput& out) {
   using Json = nlohmann::ordered_json;

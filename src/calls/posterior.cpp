@@ -117,8 +117,8 @@ void Posterior::rank_species(std::span<const Nearness::Copied> copied, std::span
       ranked_[place - 1] = ranked;
     }
   };
-  for (const auto& [reference, distance, context_distance, likeness] : copied)
-    offer({distance, context_distance, tables_->species_of_reference[reference], &likeness});
+  for (const Nearness::Copied& each : copied)
+    offer({each.distance, each.context_distance, tables_->species_of_reference[each.reference], &each.likeness});
   for_each_near(clades, kFeatureNeighbours, [&](std::size_t clade) {
     offer({clades[clade], clades[clade], tables_->species_of_clade[clade], &kNoLikeness});
   });
@@ -214,7 +214,6 @@ void Posterior::describe(std::size_t column, labels::TaxonId call, Features& fea
   features[kAligned] = likeness.aligned;
   // What does not align is taken to differ as much as a copy that is just too far to be found.
   constexpr float kUnaligned = 0.3;
-  constexpr float kErrorsPerGap = 0.7;
   const bool aligns = likeness.aligned > 0;
   // Sequence that aligns across phyla is mostly rRNA, in which 1.3% marks a species as 5% does in a genome (Kim and
   // others 2014, doi:10.1099/ijs.0.059774-0). So differences that cannot be errors count about four times there.

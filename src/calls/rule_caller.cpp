@@ -20,6 +20,7 @@ void keep_nearest(std::vector<Hit>& hits, std::size_t k) {
 RuleCaller::RuleCaller(const database::Catalogue& catalogue, Policy policy, const Clades& clades)
     : catalogue_(catalogue),
       policy_(std::move(policy)),
+      has_alignments_(!clades.representatives.empty()),
       grouping_(policy_.rule == Rule::kPosterior ? std::make_shared<Grouping>(Grouping::by_species(catalogue))
                                                  : nullptr),
       election_(catalogue.labels),
@@ -38,7 +39,7 @@ RuleCaller::RuleCaller(const database::Catalogue& catalogue, Policy policy, cons
 
 RowShape RuleCaller::shape() const {
   return {std::min<std::size_t>(policy_.k, catalogue_.reference_count()), catalogue_.labels.columns.size(),
-          posterior_ ? posterior_->top_classes() : std::vector<labels::TaxonId>()};
+          posterior_ ? posterior_->top_classes() : std::vector<labels::TaxonId>(), 0, has_alignments_};
 }
 
 std::vector<std::uint32_t> RuleCaller::nest_in(const database::Catalogue& larger) {
@@ -66,6 +67,7 @@ const Grouping* RuleCaller::ask_for(EvidenceSpec& evidence_spec) const {
 
 const Verdict& RuleCaller::call(const Batch& batch, std::size_t query, std::size_t view, const Cells& cells) {
   sort_hits(batch, query, view);
+  if (has_alignments_) align_hits(batch, query, view);
   verdict_.distance = verdict_.hits.empty() ? NAN : verdict_.hits[0].distance;
   verdict_.calls.assign(catalogue_.labels.columns.size(), labels::kNone);
   verdict_.most_confidences.assign(verdict_.calls.size(), 1);
@@ -86,6 +88,22 @@ const Verdict& RuleCaller::call(const Batch& batch, std::size_t query, std::size
     if (posterior_) posterior_->describe(column, verdict_.calls[column], verdict_.features[column]);
   }
   return verdict_;
+}
+
+void RuleCaller::align_hits(const Batch& batch, std::size_t query, std::size_t view) {
+  const auto copied = batch.nearness.copied_of(batch.nearness.entry_of(query, view));
+  const auto count_of = [](double share, std::uint64_t whole) {
+    return static_cast<std::uint32_t>(std::lrint(share * static_cast<double>(whole)));
+  };
+  verdict_.alignments.assign(verdict_.hits.size(), {});
+  for (std::size_t place = 0; place < verdict_.hits.size(); ++place) {
+    const std::uint64_t reference = verdict_.hits[place].reference;
+    const auto found = std::ranges::lower_bound(copied, reference, {}, &Nearness::Copied::reference);
+    if (found == copied.end() || found->reference != reference || found->likeness.aligned == 0) continue;
+    const std::uint32_t bases = count_of(found->likeness.aligned, batch.queries()[query].evidence_length());
+    verdict_.alignments[place] = {found->position, bases, count_of(found->likeness.substitutions, bases),
+                                  count_of(found->likeness.gaps, bases)};
+  }
 }
 
 void RuleCaller::sort_hits(const Batch& batch, std::size_t query, std::size_t view) {

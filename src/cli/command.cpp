@@ -22,9 +22,9 @@ const Option* Command::find(const std::string& option) const {
 const std::vector<Command>& commands() {
   static const std::vector<Command> all = [] {
     std::vector<Command> list{
-        build_command(),  classify_command(), export_command(),   info_command(),     merge_command(),
-        sweep_command(),  evaluate_command(), crossval_command(), distance_command(), simulate_command(),
-        report_command(), train_command(),    import_command(),
+        build_command(),    classify_command(), profile_command(), extract_command(),  export_command(),
+        info_command(),     merge_command(),    sweep_command(),   evaluate_command(), crossval_command(),
+        distance_command(), simulate_command(), report_command(),  train_command(),    import_command(),
     };
     for (Command& command : list) {
       command.groups.push_back({"General",

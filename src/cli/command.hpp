@@ -44,6 +44,8 @@ Command build_command();
 Command classify_command();
 Command merge_command();
 Command sweep_command();
+Command profile_command();
+Command extract_command();
 Command export_command();
 Command info_command();
 Command crossval_command();

@@ -22,7 +22,7 @@ bool is_same_file(const std::string& a, const std::string& b) {
 /// The files that are read where `option` names a folder.
 std::vector<std::string> files_in(const std::string& folder, const std::string& option) {
   if (option == "taxonomy") return labels::Taxonomy::files(folder);
-  if (option != "reference") return {};
+  if (option != "reference" && option != "query") return {};
   Examples others;
   return sequence::list_folder(folder, others);
 }
@@ -37,7 +37,7 @@ void refuse_inputs(const Arguments& arguments, const std::string& option, const 
   const bool exists = fs::exists(output, ignored);
   keep_apart(arguments.operands, "the input");
   for (const std::string other : {"reference", "db", "manifest", "labels", "taxonomy", "truth", "config", "output",
-                                  "mates", "only", "leave-out"}) {
+                                  "mates", "query", "feature-table", "only", "leave-out"}) {
     if (other == option) continue;
     keep_apart(arguments.list(other), "the file of " + dashed(other));
     for (const auto& path : arguments.list(other)) {

@@ -15,6 +15,20 @@ Option scored_confidence_option() {
   return {"min-confidence", "P", "score calls with less confidence as no call (default 0: every best guess)"};
 }
 
+Option sample_option() { return {"sample", "NAME...", "the samples' names (default: the files' names)"}; }
+
+Option feature_table_option() {
+  return {"feature-table", "TABLE", "each query's reads in each sample, as text or BIOM; a row for each query"};
+}
+
+Option amplicons_option() {
+  return {"amplicons", "", "reads are of a marker gene, as a database of genes or a feature table implies"};
+}
+
+analysis::SampleSources samples_of(const Arguments& arguments) {
+  return {arguments.operands, arguments.list("sample"), arguments.text("feature-table")};
+}
+
 OptionGroup table_output_group() {
   return {"Output",
           {{"format", "NAME", "tsv (default) or json"}, {"output", "FILE", "instead of standard output", 'o'}}};

@@ -10,6 +10,10 @@ namespace ncdseq::cli {
 
 Option truth_option();
 Option taxonomy_option();
+Option sample_option();
+Option feature_table_option();
+Option amplicons_option();
+analysis::SampleSources samples_of(const Arguments& arguments);
 /// Without it, best guesses are scored.
 Option scored_confidence_option();
 /// --format and --output.

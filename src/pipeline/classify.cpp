@@ -107,7 +107,8 @@ class Classification {
     for (std::size_t call = 0; call < points_.size(); ++call) {
       constexpr double kJournalAndResult = 0.9;  // Both are compressed.
       const calls::RowShape shape = work.shape_of(call);
-      const std::size_t row_bytes = 60 + 17 * shape.k + 8 * shape.label_columns + 9 * shape.embedding_width;
+      const std::size_t row_bytes =
+          60 + (shape.has_alignments ? 25 : 17) * shape.k + 8 * shape.label_columns + 9 * shape.embedding_width;
       disk_bytes +=
           kJournalAndResult * static_cast<double>(row_bytes * sample.queries + 16 * engine.catalogue().segments.size());
     }

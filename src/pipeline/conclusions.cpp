@@ -18,15 +18,16 @@ void for_each_weighed(calls::Batch& batch, const ChunkScorer& work, engines::Sco
 }
 
 void add_row(const calls::Query& query, const calls::Verdict& verdict, const ChunkScorer& work, std::size_t call,
-             std::size_t k, calls::Rows& rows) {
+             const calls::RowShape& shape, calls::Rows& rows) {
   const auto append = [](auto& all, const auto& more) { all.insert(all.end(), more.begin(), more.end()); };
   rows.add_query(query);
   rows.distances.push_back(verdict.distance);
-  for (std::size_t place = 0; place < k; ++place) {
+  for (std::size_t place = 0; place < shape.k; ++place) {
     const calls::Hit hit = place < verdict.hits.size() ? verdict.hits[place] : calls::Hit{};
     rows.hit_references.push_back(hit.found() ? static_cast<std::int64_t>(hit.reference) : -1);
     rows.hit_distances.push_back(hit.found() ? hit.distance : NAN);
     rows.hit_reversed.push_back(hit.reversed);
+    if (shape.has_alignments) rows.add_alignment(hit.found() ? verdict.alignments[place] : calls::HitAlignment{});
   }
   append(rows.calls, verdict.calls);
   append(rows.top_shares, verdict.top_shares);
@@ -43,12 +44,12 @@ void add_row(const calls::Query& query, const calls::Verdict& verdict, const Chu
 
 Bytes rows_of(calls::Batch& batch, const ChunkScorer& work, engines::Scorer& scorer, Callers callers) {
   std::vector<calls::Rows> rows(callers.size());
-  std::vector<std::size_t> ks;
-  for (const auto& caller : callers) ks.push_back(caller->shape().k);
+  std::vector<calls::RowShape> shapes;
+  for (const auto& caller : callers) shapes.push_back(caller->shape());
   for_each_weighed(batch, work, scorer, [&](std::size_t query) {
     for (std::size_t call = 0; call < callers.size(); ++call) {
       const calls::Verdict& verdict = callers[call]->call(batch, query, work.view_of(call), work.evidence_spec().cells);
-      add_row(batch.queries()[query], verdict, work, call, ks[call], rows[call]);
+      add_row(batch.queries()[query], verdict, work, call, shapes[call], rows[call]);
     }
   });
   Bytes conclusion;

@@ -7,7 +7,7 @@
 namespace ncdseq {
 namespace {
 
-void for_each_answer(const calls::Rows& rows, const labels::Labels& labels, const store::NameOfReference& names,
+void for_each_answer(const calls::Rows& rows, const labels::Labels& labels, const store::HitReferences& references,
                      const std::function<void(const Answer&)>& visit) {
   for (std::size_t query = 0; query < rows.size(); ++query) {
     Answer answer{rows.ids[query], rows.distances[query], {}, {}};
@@ -20,7 +20,7 @@ void for_each_answer(const calls::Rows& rows, const labels::Labels& labels, cons
     const std::size_t k = rows.hit_references.size() / rows.size();
     for (std::size_t hit = query * k; hit < (query + 1) * k && rows.hit_references[hit] >= 0; ++hit)
       answer.neighbours.push_back(
-          {names(rows.hit_references[hit]), rows.hit_distances[hit], rows.hit_reversed[hit] != 0});
+          {references.name(rows.hit_references[hit]), rows.hit_distances[hit], rows.hit_reversed[hit] != 0});
     visit(answer);
   }
 }
@@ -45,10 +45,10 @@ pipeline::GridJob job_for(const engines::Engine& engine, const ClassifierOptions
 
 struct Classifier::State {
   State(const std::shared_ptr<engines::Engine>& engine, const ClassifierOptions& options)
-      : work({engine}, job_for(*engine, options)), names(database::ReferenceNames(engine->catalogue())) {}
+      : work({engine}, job_for(*engine, options)), references(engine->catalogue()) {}
 
   pipeline::ChunkScorer work;
-  store::NameOfReference names;
+  store::HitReferences references;
 };
 
 Classifier::Classifier(const std::string& database_or_model, const ClassifierOptions& options)
@@ -72,7 +72,7 @@ std::vector<Answer> Classifier::classify(const std::vector<Sequence>& sequences)
   std::vector<Answer> answers;
   const pipeline::QueryList list{{queries.size()}, [&](std::uint64_t index) { return std::move(queries[index]); }};
   pipeline::score_list_here(work, list, [&](std::string_view conclusion) {
-    for_each_answer(pipeline::rows_in(conclusion, 0), work.engine().catalogue().labels, state_->names,
+    for_each_answer(pipeline::rows_in(conclusion, 0), work.engine().catalogue().labels, state_->references,
                     [&](const Answer& answer) { answers.push_back(answer); });
   });
   return answers;
@@ -80,8 +80,9 @@ std::vector<Answer> Classifier::classify(const std::vector<Sequence>& sequences)
 
 void read_result(const std::string& path, const std::function<void(const Answer&)>& visit) {
   const store::ResultReader result(path);
-  const store::NameOfReference names = result.reference_names();
-  result.for_each({}, [&](const calls::Rows& rows) { for_each_answer(rows, result.catalogue().labels, names, visit); });
+  const store::HitReferences references = result.hit_references();
+  result.for_each(
+      {}, [&](const calls::Rows& rows) { for_each_answer(rows, result.catalogue().labels, references, visit); });
 }
 
 }  // namespace ncdseq

@@ -66,7 +66,8 @@ store::ResultHeader join_headers(const std::vector<ShardFile>& shards) {
   for (const auto& [path, shard, header] : std::span(shards).subspan(1)) {
     joined.shape.queries += header.shape.queries;
     joined.shape.id_bytes = std::max(joined.shape.id_bytes, header.shape.id_bytes);
-    if (header.read.modified_nanoseconds.empty() != shards[0].header.read.modified_nanoseconds.empty())
+    if (header.read.modified_nanoseconds.empty() != shards[0].header.read.modified_nanoseconds.empty() ||
+        header.shape.has_alignments != joined.shape.has_alignments)
       refuse("{} and {} are from releases of ncdseq that cut shards differently", shards[0].path, path);
     // A time of 0 makes a later run check the text.
     if (header.read.modified_nanoseconds != joined.read.modified_nanoseconds)
@@ -98,18 +99,18 @@ void merge(const std::vector<std::string>& shard_paths, const std::string& outpu
     const store::ResultReader first(shards[0].path);
     store::ResultWriter writer(output, run.workspace().folder(), header, first.catalogue());
     store::RowEncoder encoder(header.shape);
-    std::map<std::uint64_t, std::string> hit_names;
+    std::optional<store::HitReferences> hit_references;
+    if (first.is_abridged()) hit_references.emplace(first.hit_references());
     for (const ShardFile& file : shards) {
       const store::ResultReader shard(file.path);
-      if (first.is_abridged()) hit_names.merge(shard.hit_names());
-      shard.for_each({.embeddings = true}, [&](const calls::Rows& rows) {
+      if (hit_references) hit_references->merge(shard.hit_references());
+      shard.for_each({.embeddings = true, .alignments = true}, [&](const calls::Rows& rows) {
         runtime::stop_if_asked();
         writer.append(encoder.add(rows, {0, rows.size()}));
       });
     }
     writer.append(encoder.finish());
-    if (first.is_abridged())
-      writer.name_hits(first.reference_count(), [&](std::uint64_t reference) { return hit_names.at(reference); });
+    if (hit_references) writer.name_hits(first.reference_count(), *hit_references);
     writer.publish();
     log::note("wrote {}: {} queries from {} shards", output, with_commas(header.shape.queries), shards.size());
   });

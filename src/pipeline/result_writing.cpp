@@ -78,13 +78,13 @@ void write_result(runtime::Farm& farm, const Run& run, const runtime::Checkpoint
   }
   // A sample's manifest is part of its result. A large database of whole genomes or genes keeps its own.
   constexpr std::size_t kMostCopiedRecords = 10'000;
-  const bool abridges = catalogue.joins_genomes && catalogue.records.size() > kMostCopiedRecords &&
+  const bool abridges = header.shape.has_alignments && catalogue.records.size() > kMostCopiedRecords &&
                         !header.provenance.inputs_of("database").empty();
   const database::Catalogue abridged = abridges ? catalogue.labels_only() : database::Catalogue();
   store::ResultWriter writer(path, run.workspace().folder(), header, abridges ? abridged : catalogue);
   Encoding encoding(farm, std::move(blocks), header.shape, writer);
   farm.run(kEncodeService, pack(checkpoint.name().journal_path(), call, header.shape), encoding);
-  if (abridges) writer.name_hits(catalogue.reference_count(), database::ReferenceNames(catalogue));
+  if (abridges) writer.name_hits(catalogue.reference_count(), store::HitReferences(catalogue));
   run.watch().require_unchanged();
   writer.publish();
   log::note("wrote {}", path);

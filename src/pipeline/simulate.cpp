@@ -19,7 +19,8 @@ class SequenceOutput {
  public:
   SequenceOutput(const std::string& path, double error_rate)
       : out_(path),
-        fastq_(path.ends_with(".fq") || path.ends_with(".fastq")),
+        fastq_(without_compression_suffix(path).ends_with(".fq") ||
+               without_compression_suffix(path).ends_with(".fastq")),
         quality_(static_cast<char>('!' + std::lround(-10 * std::log10(std::clamp(error_rate, 1e-4, 1.0))))) {}
 
   void write(std::string_view header, std::string_view bases) {
@@ -71,9 +72,6 @@ void check(const SimulateOptions& options) {
   if (options.max_length > 0 && (options.max_length < options.length || options.insert > 0))
     refuse("--max-length {}: it must be at least --length, and is not for pairs", options.max_length);
   if (options.substitution_rate + options.indel_rate > 1) refuse("--error-rate and --indel-rate add up to more than 1");
-  for (const auto& path : {options.output, options.mates, options.truth}) {
-    if (path.ends_with(".gz")) refuse("{}: simulate writes plain text: leave out .gz, or pipe it to gzip", path);
-  }
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ constexpr const char* kLockName = "lock";
 constexpr const char* kIdentityName = "identity";
 constexpr const char* kRefusedName = "refused";
 /// Raise it when the bytes of any checkpoint or scratch file change their meaning.
-constexpr std::uint64_t kLayoutVersion = 3;
+constexpr std::uint64_t kLayoutVersion = 4;
 
 bool is_still_linked(const File& file) {
   struct stat opened {};

@@ -7,11 +7,12 @@
 namespace ncdseq::results {
 namespace {
 
-constexpr double kHeight = 260;
-constexpr double kLeft = 60;
-constexpr double kRight = kChartWidth - 18;
-constexpr double kTop = 8;
-constexpr double kBottom = kHeight - 38;
+constexpr double kWidth = 560;
+constexpr double kHeight = 300;
+constexpr double kLeft = 72;
+constexpr double kRight = kWidth - 40;
+constexpr double kTop = 56;  // Room for the figures above the marks.
+constexpr double kBottom = kHeight - 40;
 
 struct Axis {
   double low;
@@ -65,99 +66,133 @@ struct Plane {
     return html("{:.1f},{:.1f} ", across(x_value), down(y_value));
   }
 
-  [[nodiscard]] Html draw(std::string_view x_title, std::string_view y_title, const Html& marks) const {
+  [[nodiscard]] Chart draw(std::string_view x_title, std::string_view y_title, const Html& marks,
+                           analysis::Table numbers) const {
     Html frame;
     for (const double tick : y.ticks) {
-      frame += html(R"(<path class="grid" d="M{0},{1:.1f}H{2}"/>)"
-                    R"(<text class="faint" x="{0}" y="{1:.1f}" dx="-5" dy="4" text-anchor="end">{3}</text>)",
-                    kLeft, down(tick), kRight, tick_text(tick));
+      frame += html(R"(<path stroke="{4}" d="M{0},{1:.1f}H{2}"/>)"
+                    R"(<text fill="{5}" x="{0}" y="{1:.1f}" dx="-5" dy="4" text-anchor="end">{3}</text>)",
+                    kLeft, down(tick), kRight, tick_text(tick), kRule, kFaint);
     }
     for (const double tick : x.ticks) {
-      frame += html(R"(<path class="grid" d="M{0:.1f},{1}v5"/>)"
-                    R"(<text class="faint" x="{0:.1f}" y="{1}" dy="17" text-anchor="middle">{2}</text>)",
-                    across(tick), kBottom, tick_text(tick));
+      frame += html(R"(<path stroke="{3}" d="M{0:.1f},{1}v5"/>)"
+                    R"(<text fill="{3}" x="{0:.1f}" y="{1}" dy="18" text-anchor="middle">{2}</text>)",
+                    across(tick), kBottom, tick_text(tick), kFaint);
     }
-    frame += html(R"(<text x="{}" y="{}" text-anchor="middle">{}</text>)", (kLeft + kRight) / 2, kHeight - 3, x_title);
-    frame += html(R"x(<text transform="translate(10 {}) rotate(-90)" text-anchor="middle">{}</text>)x",
+    frame += html(R"(<text x="{}" y="{}" text-anchor="middle">{}</text>)", (kLeft + kRight) / 2, kHeight - 4, x_title);
+    frame += html(R"x(<text transform="translate(12 {}) rotate(-90)" text-anchor="middle">{}</text>)x",
                   (kTop + kBottom) / 2, y_title);
-    return svg(kHeight, frame + marks);
+    return {kWidth, kHeight, frame + marks, std::move(numbers)};
   }
 };
 
 double half_band(const Curve::Point& point) { return std::isnan(point.deviation) ? 0 : point.deviation; }
 
-Html draw_curve(const Plane& plane, const Curve& curve, std::size_t colour) {
+Html draw_curve(const Plane& plane, const Curve& curve, std::string_view colour) {
   Html line;
   Html band;
   Html dots;
   for (const auto& point : curve.points) {
+    const double x = plane.across(point.x);
+    const double y = plane.down(point.y);
     line += plane.at(point.x, point.y);
     band = plane.at(point.x, point.y - half_band(point)) + band + plane.at(point.x, point.y + half_band(point));
     const std::string deviation = std::isnan(point.deviation) ? "" : fmt::format(" ± {:.3f}", point.deviation);
     dots += html(R"(<circle class="mark" cx="{:.1f}" cy="{:.1f}" r="3.5"><title>{} at {:g}: {:.3f}{}</title></circle>)",
-                 plane.across(point.x), plane.down(point.y), curve.name, point.x, point.y, deviation);
+                 x, y, curve.name, point.x, point.y, deviation);
+    if (point.is_best) {
+      dots += html(R"(<circle cx="{0:.1f}" cy="{1:.1f}" r="8" fill="none" stroke="{3}" stroke-width="1.5"/>)"
+                   R"(<text x="{0:.1f}" y="{1:.1f}" dy="-12" fill="{3}" text-anchor="middle">best: {2:.3f}</text>)",
+                   x, y, point.y, kPalette[kColours - 1]);
+    }
     // A band needs two points.
     if (curve.points.size() == 1) line = band;
   }
-  return html(R"(<g class="c{}"><polygon class="band" points="{}"/><polyline class="curve" points="{}"/>{}</g>)",
-              colour % kColours, band, line, dots);
+  return html(R"(<g fill="{0}"><polygon class="band" opacity="0.18" points="{1}"/>)"
+              R"(<polyline fill="none" stroke="{0}" stroke-width="2" points="{2}"/>{3}</g>)",
+              colour, band, line, dots);
+}
+
+Chart draw_curves(const Plane& plane, std::span<const Curve> curves, std::string_view x_title, std::string_view y_title,
+                  Html marks = {}) {
+  analysis::Table numbers{{"curve", std::string(x_title), std::string(y_title), "±"}, {}};
+  std::vector<std::string> names;
+  for (const Curve& curve : curves) {
+    marks += draw_curve(plane, curve, kPalette[names.size()]);
+    names.push_back(curve.name);
+    for (const auto& point : curve.points) numbers.rows.push_back({curve.name, point.x, point.y, point.deviation});
+  }
+  Chart chart = plane.draw(x_title, y_title, marks, std::move(numbers));
+  chart.lists_numbers = true;
+  add_legend(chart, names);
+  return chart;
 }
 
 }  // namespace
 
-Html histogram(const std::vector<std::uint64_t>& counts, double first, double width, std::string_view x_title) {
+Chart histogram(const std::vector<std::uint64_t>& counts, double first, double width, std::string_view x_title) {
   const Plane plane{Axis::linear(first, first + width * counts.size()), Axis::linear(0, std::ranges::max(counts), 1)};
+  analysis::Table numbers{{"from", "to", "queries"}, {}};
   Html bars;
   for (std::size_t i = 0; i < counts.size(); ++i) {
     const double from = first + width * i;
-    bars += html(R"(<rect class="mark c0" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}">)"
+    numbers.rows.push_back({from, from + width, counts[i]});
+    bars += html(R"(<rect class="mark" fill="{}" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}">)"
                  "<title>{:g} to {:g}: {}</title></rect>\n",
-                 plane.across(from), plane.down(counts[i]), 0.92 * (plane.across(from + width) - plane.across(from)),
-                 kBottom - plane.down(counts[i]), from, from + width, with_commas(counts[i]));
+                 kPalette[0], plane.across(from), plane.down(counts[i]),
+                 0.92 * (plane.across(from + width) - plane.across(from)), kBottom - plane.down(counts[i]), from,
+                 from + width, with_commas(counts[i]));
+    if (counts[i] == 0) continue;
+    bars += html(R"x(<text fill="{}" transform="translate({:.1f} {:.1f}) rotate(-90)">{}</text>)x", kFaint,
+                 plane.across(from + width / 2) + 4, plane.down(counts[i]) - 3, tick_text(counts[i]));
   }
-  return plane.draw(x_title, "queries", bars);
+  return plane.draw(x_title, "queries", bars, std::move(numbers));
 }
 
-Html line_chart(const std::vector<Curve>& curves, std::string_view x_title, std::string_view y_title) {
+Chart line_chart(std::span<const Curve> curves, std::string_view x_title, std::string_view y_title) {
   std::vector<double> xs;
   std::vector<double> ys;
-  std::vector<std::string> names;
   for (const Curve& curve : curves) {
-    names.push_back(curve.name);
     for (const auto& point : curve.points) {
       xs.push_back(point.x);
       ys.insert(ys.end(), {point.y - half_band(point), point.y + half_band(point)});
     }
   }
-  if (xs.empty()) return html("<p>No figures.</p>");
   const auto [left, right] = std::ranges::minmax(xs);
   const auto [bottom, top] = std::ranges::minmax(ys);
   const Plane plane{left > 0 && right >= 10 * left ? Axis::logarithmic_from(left, right) : Axis::linear(left, right, 1),
                     Axis::linear(bottom, top)};
-  Html marks;
-  for (std::size_t i = 0; i < curves.size(); ++i) marks += draw_curve(plane, curves[i], i);
-  return legend(names) + plane.draw(x_title, y_title, marks);
+  return draw_curves(plane, curves, x_title, y_title);
 }
 
-Html diagonal_chart(const Curve& curve, std::string_view x_title, std::string_view y_title) {
+Chart diagonal_chart(const Curve& curve, std::string_view x_title, std::string_view y_title) {
   const Plane plane{Axis::linear(0, 1), Axis::linear(0, 1)};
-  const Html diagonal =
-      html(R"(<polyline class="curve c8" stroke-dasharray="4" points="{}"/>)", plane.at(0, 0) + plane.at(1, 1));
-  return plane.draw(x_title, y_title, diagonal + draw_curve(plane, curve, 0));
+  Html marks = html(R"(<polyline stroke="{}" stroke-width="2" stroke-dasharray="4" points="{}"/>)", kPalette[kColours],
+                    plane.at(0, 0) + plane.at(1, 1));
+  for (const auto& point : curve.points) {
+    marks += html(R"(<text x="{:.1f}" y="{:.1f}" dy="-8" text-anchor="middle">{:.2f}</text>)", plane.across(point.x),
+                  plane.down(point.y), point.y);
+  }
+  return draw_curves(plane, {&curve, 1}, x_title, y_title, marks);
 }
 
-Html scatter_chart(const Cloud& cloud, std::string_view x_title, std::string_view y_title) {
+Chart scatter_chart(const Cloud& cloud, std::string_view x_title, std::string_view y_title) {
   const auto axis = [&](double Cloud::Point::*value) {
     const auto [least, most] = std::ranges::minmax_element(cloud.points, {}, value);
     return Axis::linear((*least).*value, (*most).*value);
   };
   const Plane plane{axis(&Cloud::Point::x), axis(&Cloud::Point::y)};
+  analysis::Table numbers{{"id", "call", std::string(x_title), std::string(y_title)}, {}};
   Html dots;
-  for (const auto& [x, y, series, title] : cloud.points) {
-    dots += html(R"(<circle class="mark c{}" cx="{:.1f}" cy="{:.1f}" r="2" opacity="0.7"><title>{}</title></circle>)",
-                 series + 1 == cloud.series.size() ? kColours : series, plane.across(x), plane.down(y), title);
+  for (const auto& [x, y, series, id, call] : cloud.points) {
+    numbers.rows.push_back({id, call, x, y});
+    dots += html(
+        R"(<circle class="mark" fill="{}" cx="{:.1f}" cy="{:.1f}" r="2" opacity="0.7"><title>{}: {}</title></circle>)",
+        kPalette[series + 1 == cloud.series.size() ? kColours : series], plane.across(x), plane.down(y), id, call);
   }
-  return legend(cloud.series, true) + plane.draw(x_title, y_title, dots);
+  Chart chart = plane.draw(x_title, y_title, dots, std::move(numbers));
+  add_legend(chart, cloud.series, true);
+  return chart;
 }
 
 }  // namespace ncdseq::results

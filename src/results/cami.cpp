@@ -46,10 +46,14 @@ void write_taxon(const TaxonTree& tree, std::size_t node, std::span<const std::s
 void write_sample(const Profile& profile, const std::string& id, TextOutput& out) {
   const auto ranks = ranks_of(profile.tree);
   const auto clades = profile.tree.clade_counts(profile.direct);
-  out.print("# Percentages are shares of all {}, not genome copy abundances.\n",
-            profile.by_bases ? "bases" : "sequences");
-  out.print("# Of {}, {} are unclassified and {} are classified at the root (taxid 1).\n", profile.total,
-            profile.unclassified, profile.direct[TaxonTree::kRoot]);
+  if (profile.unit == Profile::Unit::kGenomeCopies) {
+    out.write("# Percentages are shares of the genome copies of what was found.\n");
+  } else {
+    out.print("# Percentages are shares of all {}, not genome copy abundances.\n",
+              profile.unit == Profile::Unit::kBases ? "bases" : "sequences");
+    out.print("# Of {}, {} are unclassified and {} are classified at the root (taxid 1).\n", profile.total,
+              profile.unclassified, profile.direct[TaxonTree::kRoot]);
+  }
   out.print("@SampleID:{}\n@Version:{}\n@Ranks:{}\n", id, kVersion, join(ranks, "|"));
   out.write("@@TAXID\tRANK\tTAXPATH\tTAXPATHSN\tPERCENTAGE\n");
   for (std::size_t depth = 1; depth <= ranks.size(); ++depth) {

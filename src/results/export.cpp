@@ -1,7 +1,6 @@
 #include "ncdseq/results/export.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "ncdseq/results/assignments.hpp"
 #include "ncdseq/results/profiles.hpp"
@@ -19,39 +18,28 @@ bool is_profile(Format format) { return is_one_of(format, {kKreport, kKrona, kCa
 void check(const ExportOptions& options) {
   const Format format = options.format;
   const std::string_view name = kFormatNames[static_cast<std::size_t>(format)];
-  if (options.paths.size() > 1 && !is_one_of(format, {kCamiProfile, kTable, kBiom}))
+  if (options.samples.paths.size() > 1 && !is_one_of(format, {kCamiProfile, kTable, kBiom}))
     refuse("--format {} takes one file: table, biom and cami-profile take several", name);
-  if (options.counting.by_bases && !is_profile(format))
-    refuse("--weight bases is for kreport, krona, cami-profile, table and biom, not for {}", name);
-  if (!options.column.empty() && is_one_of(format, {kCalls, kHits, kEmbeddings, kManifest}))
+  if ((options.counting.by_bases || !options.samples.feature_table.empty()) && !is_profile(format)) {
+    refuse("{} is for kreport, krona, cami-profile, table and biom, not for {}",
+           options.counting.by_bases ? "--weight bases" : "--feature-table", name);
+  }
+  if (!options.column.empty() && is_one_of(format, {kCalls, kHits, kEmbeddings, kManifest, kBins}))
     refuse("--rank is for other tools' formats, not for {}", name);
-  if (is_one_of(format, {kBiom, kTaxdump}) && (options.output.empty() || is_stream(options.output)))
-    refuse("--format {} needs -o with the name of a {}", name, format == kBiom ? "file" : "folder");
-  const std::set<std::string> samples(options.samples.begin(), options.samples.end());
-  if (!samples.empty() && (samples.size() != options.paths.size() || samples.size() != options.samples.size()))
-    refuse("--sample: give {} different names, one for each file", options.paths.size());
-}
-
-std::vector<std::string> names_of(const ExportOptions& options) {
-  return options.samples.empty() ? sample_names(options.paths) : options.samples;
+  if (format == kTaxdump && (options.output.empty() || is_stream(options.output)))
+    refuse("--format taxdump needs -o with the name of a folder");
 }
 
 void export_profiles(const ExportOptions& options) {
-  const auto names = names_of(options);
-  std::vector<Profile> profiles;
-  for (std::size_t i = 0; i < names.size(); ++i)
-    profiles.emplace_back(names[i], store::ResultReader(options.paths[i]), options.column, options.counting);
-  if (options.format == kBiom) return write_biom(profiles, options.output, options.program);
-  TextOutput out(options.output);
-  if (options.format == kKreport) write_kreport(profiles[0], out);
-  if (options.format == kKrona) write_krona(profiles[0], out);
-  if (options.format == kCamiProfile) write_cami_profile(profiles, out);
-  if (options.format == kTable) write_taxon_table(profiles, out);
-  out.finish();
+  ProfileWriter writer(options.format, options.output, options.program);
+  analysis::for_each_sample(options.samples, [&](const analysis::Sample& sample) {
+    writer.add({sample, options.column, options.counting});
+  });
+  writer.finish();
 }
 
 void export_references(const ExportOptions& options) {
-  const store::H5File file(options.paths[0], store::H5File::Access::kRead);
+  const store::H5File file(options.samples.paths[0], store::H5File::Access::kRead);
   store::read_kind(file);
   const database::Catalogue catalogue = store::read_whole_catalogue(file);
   if (options.format == kTaxdump) return write_taxdump(catalogue, {catalogue.labels, options.column}, options.output);
@@ -60,8 +48,8 @@ void export_references(const ExportOptions& options) {
   out.finish();
 }
 
-void export_queries(const ExportOptions& options) {
-  const store::ResultReader result(options.paths[0]);
+void export_queries(const ExportOptions& options, const analysis::Sample& sample) {
+  const store::ResultReader& result = *sample.result;
   const auto tree = [&] { return TaxonTree(result.catalogue().labels, options.column); };
   const double min_confidence = options.counting.min_confidence;
   TextOutput out(options.output);
@@ -69,7 +57,9 @@ void export_queries(const ExportOptions& options) {
   if (options.format == kHits) write_hits(result, out);
   if (options.format == kEmbeddings) write_embeddings(result, out);
   if (options.format == kKraken) write_kraken(result, tree(), min_confidence, out);
-  if (options.format == kCamiBinning) write_cami_binning(result, tree(), min_confidence, names_of(options)[0], out);
+  if (options.format == kCamiBinning) write_cami_binning(result, tree(), min_confidence, sample.name, out);
+  if (options.format == kBins) write_bins(result, min_confidence, out);
+  if (options.format == kQiime) write_qiime(result, tree(), min_confidence, out);
   out.finish();
 }
 
@@ -79,7 +69,7 @@ void export_files(const ExportOptions& options) {
   check(options);
   if (is_profile(options.format)) return export_profiles(options);
   if (is_one_of(options.format, {kManifest, kTaxdump})) return export_references(options);
-  export_queries(options);
+  analysis::for_each_sample(options.samples, [&](const analysis::Sample& sample) { export_queries(options, sample); });
 }
 
 }  // namespace ncdseq::results

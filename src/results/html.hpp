@@ -62,7 +62,11 @@ Html cards(const Html& content);
 Html fold(std::string_view title, bool open, const Html& content);
 
 Html table(const analysis::Table& figures);
+/// A link that saves them as a table.
+Html download(std::string_view name, const analysis::Table& figures);
+Html warning(std::string_view text);
 
+/// With two significant digits at least, so that a rare taxon is not 0.0%.
 std::string percent(double share);
 
 }  // namespace ncdseq::results

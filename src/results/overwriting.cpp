@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "ncdseq/sequence/input.hpp"
 #include "ncdseq/store/biom.hpp"
 #include "ncdseq/store/header.hpp"
 #include "ncdseq/support/error.hpp"
@@ -56,16 +57,21 @@ Content content_of(const std::string& path) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored)) return Content::kReplaceable;
   if (store::is_hdf5(path)) return store::is_biom(path) ? Content::kReplaceable : Content::kHdf5;
-  std::string start(kBytesInspected, '\0');
-  start.resize(File::input(path).read(start.data(), start.size()));
-  // Archives and compressed files hold zero bytes too, and ncdseq writes neither.
+  std::string start;
+  try {
+    sequence::Input input(path);
+    for (std::string_view text; start.size() < kBytesInspected && !(text = input.read()).empty();)
+      start += text.substr(0, kBytesInspected);
+  } catch (const sequence::DamagedData&) {
+    return Content::kBinary;
+  }
   return start.find('\0') != std::string::npos ? Content::kBinary : content_of_text(start);
 }
 
 std::string describe(Content content) {
   if (content == Content::kHdf5) return "an ncdseq file, or other HDF5 data";
   if (content == Content::kTaxdump) return "part of a taxdump";
-  if (content == Content::kBinary) return "compressed sequences, an archive or other binary data";
+  if (content == Content::kBinary) return "an archive or other binary data";
   return content == Content::kReplaceable ? "a table or a page" : "sequences";
 }
 

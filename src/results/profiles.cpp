@@ -1,37 +1,57 @@
 #include "ncdseq/results/profiles.hpp"
 
-#include <algorithm>
-#include <map>
 #include <numeric>
 
 #include "ncdseq/support/error.hpp"
-#include "ncdseq/support/text.hpp"
 
 namespace ncdseq::results {
 
-Profile::Profile(std::string sample_name, const store::ResultReader& result, const std::string& column,
-                 const analysis::Counting& counting)
-    : sample(std::move(sample_name)), tree(result.catalogue().labels, column), by_bases(counting.by_bases) {
-  const analysis::CallCounts counts = analysis::count_calls(result, counting);
+Profile::Profile(const analysis::Sample& of, const std::string& column, const analysis::Counting& counting)
+    : sample(of.name),
+      tree(of.result->catalogue().labels, column),
+      unit(counting.by_bases ? Unit::kBases : Unit::kReads) {
+  const analysis::CallCounts counts = analysis::count_calls(of, counting);
   direct = tree.direct_counts(counts);
   total = counts.total;
   unclassified = total - std::reduce(direct.begin(), direct.end());
 }
 
-std::vector<std::string> sample_names(const std::vector<std::string>& paths) {
-  const auto without_suffix = [](const std::string& path) {
-    return on_one_line(path.ends_with(".h5") ? path.substr(0, path.size() - 3) : path);
-  };
-  std::map<std::string, std::size_t> uses;
-  for (const auto& path : paths) ++uses[base_name(without_suffix(path))];
-  std::vector<std::string> names;
-  for (const auto& path : paths) {
-    const std::string name = base_name(without_suffix(path));
-    const std::string unique = uses[name] > 1 ? without_suffix(path) : name;
-    if (std::ranges::count(names, unique) > 0) refuse("{}: it is given twice", path);
-    names.push_back(unique);
+Profile::Profile(const analysis::Sample& of, const analysis::Findings& findings, Unit counted)
+    : sample(of.name), tree(of.result->catalogue().labels, {}), unit(counted), direct(tree.nodes().size()) {
+  constexpr std::uint64_t kAllCopies = 100'000'000;  // CAMI's percentages have six decimals.
+  for (const analysis::Finding& finding : findings.found) {
+    std::size_t node = tree.node_of(finding.taxon);
+    if (finding.status == analysis::Status::kRelative && tree.nodes()[node].rank == "species")
+      node = tree.nodes()[node].parent;
+    direct[node] += unit == Unit::kReads ? finding.reads : static_cast<std::uint64_t>(finding.abundance * kAllCopies);
   }
-  return names;
+  total = unit == Unit::kReads ? findings.reads : kAllCopies;
+  unclassified = total - std::reduce(direct.begin(), direct.end());
+}
+
+ProfileWriter::ProfileWriter(Format format, std::string output, std::string program)
+    : format_(format), output_(std::move(output)), program_(std::move(program)) {
+  if (format == Format::kBiom && (output_.empty() || is_stream(output_)))
+    refuse("--format biom needs -o with the name of a file");
+  if (format == Format::kBiom && without_compression_suffix(output_) != output_)
+    refuse("{}: a BIOM file is compressed within: leave the suffix out", output_);
+}
+
+void ProfileWriter::add(Profile profile) {
+  if (!profiles_.empty() && (format_ == Format::kKreport || format_ == Format::kKrona))
+    refuse("--format {} takes one sample: table, biom and cami-profile take several",
+           kFormatNames[static_cast<std::size_t>(format_)]);
+  profiles_.push_back(std::move(profile));
+}
+
+void ProfileWriter::finish() const {
+  if (format_ == Format::kBiom) return write_biom(profiles_, output_, program_);
+  TextOutput out(output_);
+  if (format_ == Format::kKreport) write_kreport(profiles_[0], out);
+  if (format_ == Format::kKrona) write_krona(profiles_[0], out);
+  if (format_ == Format::kCamiProfile) write_cami_profile(profiles_, out);
+  if (format_ == Format::kTable) write_taxon_table(profiles_, out);
+  out.finish();
 }
 
 void write_krona(const Profile& profile, TextOutput& out) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "ncdseq/support/text.hpp"
 #include "results/charts.hpp"
 #include "results/report_parts.hpp"
 
@@ -35,40 +36,70 @@ std::vector<std::string> commonest(const std::vector<Composition>& samples, std:
 }
 
 Html composition_card(const std::string& column, const Composition& composition, double min_confidence) {
-  constexpr std::size_t kMostBars = 12;
+  constexpr std::size_t kMostBars = 15;
   Shares shares{{"share"}, {}};
-  const auto add_bar = [&](const std::string& name, std::uint64_t count) {
-    shares.rows.push_back({name, {share_of(composition, count)}});
-  };
+  analysis::Table all{{column, "reads", "share"}, {}};
+  std::uint64_t drawn = 0;
   std::uint64_t named = 0;
-  for (const auto& each : composition.counts) named += each.second;
-  std::uint64_t others = named;
-  for (const auto& name : commonest({composition}, kMostBars)) {
-    add_bar(name, count_of(composition, name));
-    others -= count_of(composition, name);
+  for (const auto& name : commonest({composition}, SIZE_MAX)) {
+    const std::uint64_t count = count_of(composition, name);
+    named += count;
+    all.rows.push_back({name, count, share_of(composition, count)});
+    if (shares.rows.size() == kMostBars) continue;
+    drawn += count;
+    shares.rows.push_back({name, {share_of(composition, count)}, fmt::format(" ({})", with_commas(count))});
   }
-  if (others > 0) add_bar(fmt::format("({} more)", composition.counts.size() - shares.rows.size()), others);
-  if (composition.without_rank > 0) add_bar(fmt::format("(no {})", column), composition.without_rank);
-  add_bar("(no call)", composition.total - named - composition.without_rank);
-  return card("Composition", fmt::format("Shares of all queries. A call needs a confidence of {:g}.", min_confidence),
-              bar_chart(shares));
+  // As bars, these would dwarf the others.
+  std::string caption = fmt::format("Shares of all {} reads. A call needs a confidence of {:g}.",
+                                    with_commas(composition.total), min_confidence);
+  const auto mention = [&](const std::string& what, std::uint64_t count) {
+    if (count > 0)
+      caption += fmt::format(" {}: {} ({}).", what, percent(share_of(composition, count)), with_commas(count));
+  };
+  mention(fmt::format("{} more taxa", with_commas(all.rows.size() - shares.rows.size())), named - drawn);
+  mention(fmt::format("In a lineage with no {}", column), composition.without_rank);
+  mention("No call", composition.total - named - composition.without_rank);
+  if (shares.rows.empty()) return card("Composition", caption, {});
+  Chart chart = bar_chart(shares);
+  chart.numbers = std::move(all);
+  return chart_card("Composition", caption, chart);
 }
 
-Html samples_card(const std::string& column, const std::vector<Composition>& samples) {
-  Shares shares{commonest(samples, kColours - 1), {}};
-  for (const Composition& sample : samples) {
-    std::vector<double> values;
-    values.reserve(shares.series.size() + 1);
-    for (const auto& name : shares.series) values.push_back(share_of(sample, count_of(sample, name)));
-    values.push_back(sample.total > 0 ? std::max(0.0, 1 - std::reduce(values.begin(), values.end())) : 0);
-    shares.rows.push_back({sample.sample, std::move(values)});
+Html samples_cards(const std::string& column, const std::vector<Composition>& samples) {
+  constexpr std::size_t kMostRows = 20;
+  constexpr std::size_t kMostColumns = 10;  // So that a chart fits a page.
+  const std::vector<std::string> names = commonest(samples, SIZE_MAX);
+  const std::size_t shown = std::min(names.size(), kMostRows);
+  Html all;
+  for (std::size_t first = 0; first < samples.size(); first += kMostColumns) {
+    Shares shares;
+    analysis::Table reads{{column}, {}};
+    for (const auto& name : names) reads.rows.emplace_back(1, name);
+    for (const auto& name : std::span(names).first(shown)) shares.rows.push_back({name, {}});
+    if (shown < names.size()) shares.rows.push_back({fmt::format("({} more)", with_commas(names.size() - shown)), {}});
+    shares.rows.push_back({fmt::format("(no {})", column), {}});
+    for (const Composition& sample :
+         std::span(samples).subspan(first, std::min(kMostColumns, samples.size() - first))) {
+      shares.series.push_back(sample.sample);
+      reads.header.push_back(sample.sample);
+      std::vector<std::uint64_t> counts(shares.rows.size());
+      for (std::size_t i = 0; i < names.size(); ++i) {
+        reads.rows[i].emplace_back(count_of(sample, names[i]));
+        counts[std::min(i, shown)] += count_of(sample, names[i]);
+      }
+      counts.back() = sample.total - std::reduce(counts.begin(), counts.end());
+      for (std::size_t i = 0; i < counts.size(); ++i) shares.rows[i].values.push_back(share_of(sample, counts[i]));
+    }
+    Chart chart = heat_map(shares);
+    chart.numbers = std::move(reads);
+    all += chart_card("Samples by " + column,
+                      "Shares of each sample's reads. The saved numbers are the reads of every taxon.", chart);
   }
-  shares.series.emplace_back("others, or no call");
-  return card("Samples by " + column, "Shares of each sample's queries.", stacked_chart(shares));
+  return cards(all);
 }
 
 Html distance_card(const analysis::Distributions& distributions) {
-  constexpr std::int64_t kMostBars = 32;
+  constexpr std::int64_t kMostBars = 24;
   constexpr double kStep = analysis::Distributions::kDistanceStep;
   if (distributions.distances.empty()) return {};
   const std::int64_t first = distributions.distances.begin()->first;
@@ -76,16 +107,16 @@ Html distance_card(const analysis::Distributions& distributions) {
   const std::int64_t steps_in_bar = span / kMostBars + 1;
   std::vector<std::uint64_t> counts(span / steps_in_bar + 1);
   for (const auto& [steps, queries] : distributions.distances) counts[(steps - first) / steps_in_bar] += queries;
-  return card("Distances",
-              fmt::format("The distance behind each call. The mean is {:.3f}.", distributions.mean_distance),
-              histogram(counts, first * kStep, steps_in_bar * kStep, "distance"));
+  return chart_card("Distances",
+                    fmt::format("The distance behind each call. The mean is {:.3f}.", distributions.mean_distance),
+                    histogram(counts, first * kStep, steps_in_bar * kStep, "distance"));
 }
 
 Html confidence_card(const analysis::Distributions::Column& column) {
   if (std::isnan(column.mean_confidence)) return {};
   const auto& counts = column.confidences;
-  return card("Confidence", fmt::format("Of every best guess. The mean is {:.3f}.", column.mean_confidence),
-              histogram({counts.begin(), counts.end()}, 0, 1.0 / counts.size(), "confidence"));
+  return chart_card("Confidence", fmt::format("Of every best guess. The mean is {:.3f}.", column.mean_confidence),
+                    histogram({counts.begin(), counts.end()}, 0, 1.0 / counts.size(), "confidence"));
 }
 
 }  // namespace ncdseq::results

@@ -18,14 +18,13 @@ Html embedding_card(const analysis::Projection& projection, const labels::Labels
   for (const auto& [id, calls, place] : projection.points) {
     const std::string& name = names(calls[column]);
     const std::size_t series = std::ranges::find(cloud.series, name) - cloud.series.begin();
-    cloud.points.push_back(
-        {place[0], place[1], series, fmt::format("{}: {}", id, name.empty() ? "no " + labels.columns[column] : name)});
+    cloud.points.push_back({place[0], place[1], series, id, name.empty() ? "no " + labels.columns[column] : name});
   }
   cloud.series.emplace_back("others, or no call");
   const auto title = [&](std::size_t axis) {
     return fmt::format("component {} ({})", axis + 1, percent(projection.explained[axis]));
   };
-  return card(
+  return chart_card(
       "Embeddings",
       fmt::format("{} queries by their calls, on the two principal components with their shares of the variance.",
                   with_commas(projection.points.size())),

@@ -29,11 +29,16 @@ Html manifest_cards(const database::Catalogue& catalogue) {
     if (classes.rows.size() < kMostRows)
       classes.rows.push_back({std::string(name.empty() ? "(not known)" : name), count});
   }
-  analysis::Table manifest{{"reference", "file", "start", "end", "class"}, {}};
+  analysis::Table manifest{{"reference", "file", "records", "bases", "class"}, {}};
   for_each_manifest_row(catalogue, [&](const ManifestRow& row) {
-    manifest.rows.push_back(
-        {row.reference, base_name(std::string(row.file)), row.start, row.end, std::string(row.class_name)});
-    return manifest.rows.size() < kMostRows;
+    if (manifest.rows.empty() || std::get<std::string>(manifest.rows.back()[0]) != row.reference) {
+      if (manifest.rows.size() == kMostRows) return false;
+      manifest.rows.push_back({row.reference, base_name(std::string(row.file)), std::uint64_t{0}, std::uint64_t{0},
+                               std::string(row.class_name)});
+    }
+    ++std::get<std::uint64_t>(manifest.rows.back()[2]);
+    std::get<std::uint64_t>(manifest.rows.back()[3]) += row.end - row.start;
+    return true;
   });
   const std::string all_rows = " export --format manifest lists them all.";
   return cards(card("Sampling", "How the references were drawn.", name_value_table(catalogue.sampling.settings())) +

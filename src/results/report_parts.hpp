@@ -7,8 +7,10 @@
 #include <vector>
 
 #include "ncdseq/analysis/distributions.hpp"
+#include "ncdseq/analysis/findings.hpp"
 #include "ncdseq/analysis/projection.hpp"
 #include "ncdseq/analysis/scorecard.hpp"
+#include "ncdseq/results/taxon_tree.hpp"
 #include "results/html.hpp"
 
 namespace ncdseq::results {
@@ -25,7 +27,11 @@ struct Composition {
 std::vector<std::string> commonest(const std::vector<Composition>& samples, std::size_t most);
 
 Html composition_card(const std::string& column, const Composition& composition, double min_confidence);
-Html samples_card(const std::string& column, const std::vector<Composition>& samples);
+Html samples_cards(const std::string& column, const std::vector<Composition>& samples);
+/// Every taxon with a call or a finding. `direct` is by node.
+Html tree_card(const TaxonTree& tree, std::span<const std::uint64_t> direct, std::uint64_t total,
+               const analysis::Findings* findings, double min_confidence);
+Html findings_cards(const analysis::Findings& findings);
 Html distance_card(const analysis::Distributions& distributions);
 /// Nothing without confidences.
 Html confidence_card(const analysis::Distributions::Column& column);

@@ -2,7 +2,6 @@
 
 #include "ncdseq/analysis/tables.hpp"
 #include "ncdseq/labels/homonyms.hpp"
-#include "ncdseq/results/profiles.hpp"
 #include "ncdseq/results/report.hpp"
 #include "ncdseq/support/text.hpp"
 #include "results/report_parts.hpp"
@@ -10,20 +9,23 @@
 namespace ncdseq::results {
 namespace {
 
-/// The label columns that start open, and that samples are compared by.
+/// The label columns that start open.
 constexpr std::size_t kLeadingColumns = 2;
 constexpr std::size_t kMostEmbeddingsShown = 2000;
 
 /// All that a page says of one result.
 class ResultSection {
  public:
-  ResultSection(const std::string& sample, const std::string& path, const analysis::Scoring& scoring,
+  ResultSection(const analysis::Sample& sample, const analysis::Scoring& scoring, bool are_amplicons,
                 std::optional<analysis::Evaluator>& evaluator)
-      : result_(path),
+      : result_(*sample.result),
         scoring_(scoring),
         distributions_(analysis::measure_distributions(result_, scoring.counted_confidence())),
-        projection_(analysis::project_embeddings(result_, scoring.counted_confidence(), kMostEmbeddingsShown)) {
-    count_compositions(sample);
+        projection_(analysis::project_embeddings(result_, scoring.counted_confidence(), kMostEmbeddingsShown)),
+        counts_(analysis::count_calls(sample, {.min_confidence = scoring_.counted_confidence()})) {
+    count_compositions(sample.name);
+    if (result_.shape().has_alignments && result_.catalogue().labels.find_column("species"))
+      findings_ = analysis::find_species(sample, are_amplicons);
     if (evaluator) scores_ = evaluator->score(result_, scoring.scored_confidence());
   }
 
@@ -35,8 +37,10 @@ class ResultSection {
     if (const auto line = calls::describe_accuracy(result_.accuracies(), columns()); !line.empty())
       parts += html("<p>Calibration: {}.</p>", line);
     if (const auto line = calls::near_chance_warning(result_.accuracies(), columns()); !line.empty())
-      parts += html("<p class=\"warning\">Warning: {}.</p>", line);
-    if (result_.shape().queries == 0) parts += html("<p class=\"warning\">This result has no queries.</p>");
+      parts += warning(fmt::format("Warning: {}.", line));
+    parts += caveats();
+    if (findings_) parts += findings_cards(*findings_);
+    if (result_.shape().queries > 0) parts += trees();
     for (std::size_t column = 0; column < columns().size() && result_.shape().queries > 0; ++column) {
       parts += fold(columns()[column], column < kLeadingColumns, label_column(column));
       // Pictures first, and the figures of all columns under them.
@@ -49,17 +53,43 @@ class ResultSection {
  private:
   void count_compositions(const std::string& sample) {
     const labels::Labels& labels = result_.catalogue().labels;
-    const auto counts = analysis::count_calls(result_, {.min_confidence = scoring_.counted_confidence()});
-    const auto clades = counts.clades(labels);
+    const auto clades = counts_.clades(labels);
     const labels::DistinctNames names(labels);
-    for (const auto& column : distributions_.columns)
-      compositions_.push_back({sample, {}, counts.total, column.called});
+    compositions_.assign(columns().size(), {sample, {}, counts_.total});
     for (labels::TaxonId taxon = 0; taxon < std::ssize(clades); ++taxon) {
       if (clades[taxon] == 0) continue;
-      Composition& composition = compositions_[labels.taxa[taxon].column];
-      composition.counts[names(taxon)] = clades[taxon];
-      composition.without_rank -= std::min(clades[taxon], composition.without_rank);
+      const auto& [name, column, parent, taxid] = labels.taxa[taxon];
+      compositions_[column].counts[names(taxon)] = clades[taxon];
+      const std::size_t first_gap = parent == labels::kNone ? 0 : labels.taxa[parent].column + 1;
+      for (std::size_t gap = first_gap; gap < column && column < labels.lineage_depth; ++gap)
+        compositions_[gap].without_rank += clades[taxon];
     }
+  }
+
+  [[nodiscard]] Html caveats() const {
+    const std::uint64_t queries = result_.shape().queries;
+    if (queries == 0) return warning("This result has no queries.");
+    Html all;
+    if (result_.catalogue().labels.from_ids)
+      all += warning("The references have no labels, so each call is only the nearest reference, with no confidence.");
+    std::uint64_t known = 0;
+    for (const analysis::Scorecard& scores : scores_) known = std::max(known, analysis::summarise(scores).queries);
+    if (!scores_.empty() && known < queries)
+      all += warning(fmt::format("The truth covers {} of {} queries. All scores are of those alone.",
+                                 with_commas(known), with_commas(queries)));
+    return all;
+  }
+
+  /// The lineage, and each column that stands alone.
+  [[nodiscard]] Html trees() const {
+    const labels::Labels& labels = result_.catalogue().labels;
+    Html all;
+    for (std::size_t column = std::max<std::size_t>(labels.lineage_depth, 1) - 1; column < columns().size(); ++column) {
+      const TaxonTree tree(labels, columns()[column]);
+      all += cards(tree_card(tree, tree.direct_counts(counts_), counts_.total,
+                             findings_ && tree.is_lineage() ? &*findings_ : nullptr, scoring_.counted_confidence()));
+    }
+    return all;
   }
 
   [[nodiscard]] Html headline() const {
@@ -68,9 +98,16 @@ class ResultSection {
         {"queries", with_commas(queries)},
         {"bases", with_prefix(distributions_.bases)},
         {"references, " + (result_.is_neural() ? "neural model" : result_.provenance().setting("compressor")),
-         with_commas(result_.reference_count())},
-        {fmt::format("with confidence ≥ {:g}", scoring_.counted_confidence()),
-         percent(queries > 0 ? 1.0 * distributions_.columns[0].called / queries : NAN)}};
+         with_commas(result_.reference_count())}};
+    if (!result_.catalogue().labels.from_ids) {
+      figures.emplace_back(fmt::format("with confidence ≥ {:g}", scoring_.counted_confidence()),
+                           percent(queries > 0 ? 1.0 * distributions_.columns[0].called / queries : NAN));
+    }
+    if (findings_) {
+      figures.emplace_back(
+          "species present",
+          with_commas(std::ranges::count(findings_->found, analysis::Status::kPresent, &analysis::Finding::status)));
+    }
     if (!scores_.empty()) {
       const analysis::Summary summary = analysis::summarise(scores_[0]);
       figures.emplace_back("accuracy, " + summary.label, percent(summary.accuracy));
@@ -91,42 +128,49 @@ class ResultSection {
     const Html spreads =
         confidence_card(distributions_.columns[column]) + (column == 0 ? distance_card(distributions_) : Html()) +
         (column < kLeadingColumns ? embedding_card(projection_, result_.catalogue().labels, column) : Html());
+    const auto least = result_.catalogue().labels.from_ids ? 0 : scoring_.counted_confidence();
+    const Html own = cards(composition_card(columns()[column], compositions_[column], least) + spreads);
     const auto scores = std::ranges::find(scores_, columns()[column], &analysis::Scorecard::label);
-    if (scores == scores_.end())
-      return cards(composition_card(columns()[column], compositions_[column], scoring_.counted_confidence()) + spreads);
-    return cards(truth_cards(*scores)) + cards(spreads) + cards(class_card(*scores));
+    return scores == scores_.end() ? own : own + cards(truth_cards(*scores)) + cards(class_card(*scores));
   }
 
-  store::ResultReader result_;
+  const store::ResultReader& result_;
   const analysis::Scoring& scoring_;
   analysis::Distributions distributions_;
   analysis::Projection projection_;
+  analysis::CallCounts counts_;
+  std::optional<analysis::Findings> findings_;
   std::vector<Composition> compositions_;
   std::vector<analysis::Scorecard> scores_;
 };
 
 }  // namespace
 
-void write_result_report(const std::vector<std::string>& paths, const analysis::Scoring& scoring,
+void write_result_report(const analysis::SampleSources& samples, const analysis::Scoring& scoring, bool are_amplicons,
                          const std::string& output) {
   TextOutput out(output);
-  const auto samples = sample_names(paths);
   std::optional<analysis::Evaluator> evaluator;
   if (!scoring.truth.empty()) evaluator.emplace(scoring.truth);
+  const bool is_alone = samples.paths.size() == 1;
+  std::string title = fmt::format("{} samples", samples.paths.size());
   Html sections;
   std::map<std::pair<std::size_t, std::string>, std::vector<Composition>> by_column;
-  for (std::size_t i = 0; i < paths.size(); ++i) {
-    const ResultSection section(samples[i], paths[i], scoring, evaluator);
-    sections += paths.size() == 1 ? section.draw() : html("<h2>{}</h2>\n{}", samples[i], section.draw());
-    for (std::size_t column = 0; column < std::min(section.columns().size(), kLeadingColumns); ++column)
-      by_column[{column, section.columns()[column]}].push_back(section.composition(column));
+  analysis::for_each_sample(samples, [&](const analysis::Sample& sample) {
+    const ResultSection section(sample, scoring, are_amplicons, evaluator);
+    if (is_alone) title = sample.name;
+    sections += is_alone ? section.draw() : html("<h2>{}</h2>\n{}", sample.name, section.draw());
+    for (std::size_t column = 0; column < section.columns().size() && !is_alone; ++column) {
+      const std::string& name = section.columns()[column];
+      by_column[{labels::rank_of(name).value_or(SIZE_MAX), name}].push_back(section.composition(column));
+    }
+  });
+  Html comparisons;
+  for (const auto& [column, compositions] : by_column) {
+    const bool is_first = column == by_column.begin()->first;
+    comparisons += fold("Compared by " + column.second, is_first || column.second == "genus",
+                        samples_cards(column.second, compositions));
   }
-  if (paths.size() > 1) {
-    Html comparisons;
-    for (const auto& [column, compositions] : by_column) comparisons += samples_card(column.second, compositions);
-    sections = cards(comparisons) + sections;
-  }
-  out.write(page(paths.size() == 1 ? samples[0] : fmt::format("{} samples", paths.size()), sections).markup());
+  out.write(page(title, comparisons + sections).markup());
   out.finish();
 }
 

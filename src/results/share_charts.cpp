@@ -1,32 +1,51 @@
 #include <algorithm>
+#include <cmath>
 
+#include "ncdseq/support/text.hpp"
 #include "results/charts.hpp"
 
 namespace ncdseq::results {
 namespace {
 
-constexpr std::size_t kMostLetters = 22;
-constexpr double kLetterWidth = 6.4;
+/// A name at the left of a row, broken only between words.
+class RowName {
+ public:
+  explicit RowName(const std::string& name) {
+    constexpr double kUsualWidth = 230;
+    for (const std::string_view word : split(name, ' ')) {
+      if (lines_.empty() || text_width(lines_.back()) + text_width(word) > kUsualWidth) lines_.emplace_back();
+      lines_.back() += fmt::format("{} ", word);
+    }
+  }
 
-/// Cuts between UTF-8 characters.
-std::string shortened(const std::string& name) {
-  if (name.size() <= kMostLetters) return name;
-  std::size_t end = kMostLetters - 1;
-  while (end > 0 && (name[end] & 0xC0) == 0x80) --end;
-  return name.substr(0, end) + "…";
-}
+  [[nodiscard]] double width() const { return text_width(std::ranges::max(lines_, {}, text_width)) + 8; }
+  [[nodiscard]] double height() const { return kLineHeight * static_cast<double>(lines_.size()); }
+  [[nodiscard]] Html draw(double right, double middle) const {
+    Html spans;
+    double baseline = middle - height() / 2 - 3.5;
+    for (const auto& line : lines_)
+      spans += html(R"(<tspan x="{:.1f}" y="{:.1f}">{}</tspan>)", right - 6, baseline += kLineHeight, line);
+    return html(R"(<text text-anchor="end">{}</text>)", spans);
+  }
 
-double name_width(const std::string& name) { return kLetterWidth * std::min(name.size(), kMostLetters) + 12; }
+ private:
+  std::vector<std::string> lines_;
+};
 
 double row_names_width(const Shares& shares) {
   double width = 0;
-  for (const auto& row : shares.rows) width = std::max(width, name_width(row.name));
+  for (const auto& row : shares.rows) width = std::max(width, RowName(row.name).width());
   return width;
 }
 
-Html row_name(const std::string& name, double right, double middle) {
-  return html(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="end">{}<title>{}</title></text>)", right - 6, middle + 4,
-              shortened(name), name);
+analysis::Table numbers_of(const Shares& shares) {
+  analysis::Table numbers{{"name"}, {}};
+  numbers.header.insert(numbers.header.end(), shares.series.begin(), shares.series.end());
+  for (const auto& row : shares.rows) {
+    auto& cells = numbers.rows.emplace_back(1, row.name);
+    cells.insert(cells.end(), row.values.begin(), row.values.end());
+  }
+  return numbers;
 }
 
 struct Box {
@@ -38,98 +57,75 @@ struct Box {
 
 Html mark(Box box, std::size_t colour, const Shares& shares, const Shares::Row& row, std::size_t series,
           double opacity = 1) {
-  return html(R"(<rect class="mark c{}" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" opacity="{:.2f}">)"
+  return html(R"(<rect class="mark" fill="{}" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" opacity="{:.2f}">)"
               "<title>{}, {}: {}</title></rect>\n",
-              colour, box.x, box.y, box.width, box.height, opacity, row.name, shares.series[series],
+              kPalette[colour], box.x, box.y, box.width, box.height, opacity, row.name, shares.series[series],
               percent(row.values[series]));
 }
 
 }  // namespace
 
-Html svg(double height, const Html& marks) {
-  return html("<svg role=\"img\" viewBox=\"0 0 {:.0f} {:.0f}\">\n{}</svg>\n", kChartWidth, height, marks);
-}
-
-Html legend(const std::vector<std::string>& names, bool last_is_rest) {
-  if (names.size() < 2) return {};
-  Html keys;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    const std::size_t colour = last_is_rest && i + 1 == names.size() ? kColours : i % kColours;
-    keys += html(R"(<span><i class="c{}"></i>{}</span>)", colour, names[i]);
-  }
-  return html("<div class=\"legend\">{}</div>\n", keys);
-}
-
-Html bar_chart(const Shares& shares) {
-  constexpr double kFigureWidth = 48;
+Chart bar_chart(const Shares& shares) {
+  constexpr double kLongestBar = 220;
+  constexpr double kThickness = 16;
   const double left = row_names_width(shares);
-  const double thickness = shares.rows.size() * shares.series.size() <= 10 ? 22 : 12;
-  const double row_height = thickness * shares.series.size() + thickness / 2;
-  double longest = 1e-9;
+  double longest = 1e-12;
   for (const auto& row : shares.rows) longest = std::max(longest, std::ranges::max(row.values));
-  Html marks;
-  double top = 0;
+  Chart chart{left + kLongestBar, 0, {}, numbers_of(shares)};
   for (const auto& row : shares.rows) {
-    marks += row_name(row.name, left, top + thickness * row.values.size() / 2);
-    for (std::size_t i = 0; i < row.values.size(); ++i) {
-      const Box box{left, top + thickness * i, row.values[i] / longest * (kChartWidth - left - kFigureWidth),
-                    thickness - 1};
-      marks += mark(box, i, shares, row, i);
-      marks += html(R"(<text class="faint" x="{:.1f}" y="{:.1f}">{}</text>)", left + box.width + 4,
-                    box.y + thickness / 2 + 3.5, percent(row.values[i]));
+    const RowName name(row.name);
+    const double bars_height = kThickness * static_cast<double>(row.values.size());
+    const double height = std::max(bars_height, name.height()) + 5;
+    chart.marks += name.draw(left, chart.height + height / 2);
+    Box box{left, chart.height + (height - bars_height) / 2, 0, kThickness - 1};
+    for (std::size_t i = 0; i < row.values.size(); ++i, box.y += kThickness) {
+      box.width = row.values[i] / longest * kLongestBar;
+      const std::string figure = percent(row.values[i]) + row.note;
+      chart.marks += mark(box, i, shares, row, i);
+      chart.marks +=
+          html(R"(<text fill="{}" x="{:.1f}" y="{:.1f}">{}</text>)", kFaint, left + box.width + 4, box.y + 12, figure);
+      chart.width = std::max(chart.width, left + box.width + text_width(figure) + 6);
     }
-    top += row_height;
+    chart.height += height;
   }
-  return legend(shares.series) + svg(top, marks);
+  add_legend(chart, shares.series);
+  return chart;
 }
 
-Html stacked_chart(const Shares& shares) {
-  constexpr double kRowHeight = 22;
+Chart heat_map(const Shares& shares) {
+  constexpr double kSlant = 0.71;  // How far a name at 45 degrees reaches, up and to the right.
   const double left = row_names_width(shares);
-  Html marks;
-  double top = 0;
+  double side = 0;
   for (const auto& row : shares.rows) {
-    marks += row_name(row.name, left, top + kRowHeight / 2 - 2);
-    Box box{left, top, 0, kRowHeight - 4};
-    for (std::size_t i = 0; i < row.values.size(); ++i, box.x += box.width) {
-      box.width = row.values[i] * (kChartWidth - left);
-      marks += mark(box, i + 1 == row.values.size() ? kColours : i, shares, row, i);
-    }
-    top += kRowHeight;
+    for (const double share : row.values) side = std::max(side, text_width(percent(share)));
   }
-  return legend(shares.series, true) + svg(top, marks);
-}
-
-Html heat_map(const Shares& shares) {
-  constexpr double kSlant = 0.72;  // How far a name at 45 degrees reaches, up and to the right.
-  const double left = row_names_width(shares);
-  double header = 0;
-  double side = 46;
+  const auto middle_of = [&](std::size_t column) { return left + side * (static_cast<double>(column) + 0.5); };
+  Chart chart{middle_of(shares.series.size()), 0, {}, numbers_of(shares)};
   for (std::size_t i = 0; i < shares.series.size(); ++i) {
-    const double reach = kSlant * name_width(shares.series[i]);
-    header = std::max(header, reach + 6);
-    side = std::min(side, (kChartWidth - left - reach) / (i + 0.5));
+    const double reach = kSlant * text_width(shares.series[i]) + kLineHeight;
+    chart.height = std::max(chart.height, reach + 2);
+    chart.width = std::max(chart.width, middle_of(i) + reach);
   }
-  Html marks;
   for (std::size_t i = 0; i < shares.series.size(); ++i) {
-    marks += html(R"x(<text transform="translate({:.1f} {:.1f}) rotate(-45)">{}<title>{}</title></text>)x",
-                  left + side * (i + 0.5), header - 5, shortened(shares.series[i]), shares.series[i]);
+    chart.marks += html(R"x(<text transform="translate({:.1f} {:.1f}) rotate(-45)">{}</text>)x", middle_of(i),
+                        chart.height - 5, shares.series[i]);
   }
-  double top = header;
   for (const auto& row : shares.rows) {
-    marks += row_name(row.name, left, top + side / 2);
+    const RowName name(row.name);
+    const double height = name.height() + 7;
+    chart.marks += name.draw(left, chart.height + height / 2);
     for (std::size_t i = 0; i < row.values.size(); ++i) {
       const double share = row.values[i];
-      const Box box{left + side * i, top, side - 1, side - 1};
-      marks += mark(box, row.name == shares.series[i] ? 0 : 5, shares, row, i, 0.04 + 0.96 * share);
-      if (share < 0.005) continue;
-      marks += html(R"(<text class="{}" x="{:.1f}" y="{:.1f}" text-anchor="middle" font-size="{:.0f}">{:.0f}</text>)",
-                    share > 0.6 ? "light" : "", box.x + box.width / 2, top + side / 2 + 3, std::min(12.0, side / 2),
-                    100 * share);
+      // The root keeps small shares visible, and the text stays dark on the fullest.
+      chart.marks += mark({middle_of(i) - side / 2, chart.height, side - 1, height - 1},
+                          row.name == shares.series[i] ? 4 : 1, shares, row, i, 0.04 + 0.96 * std::sqrt(share));
+      if (share == 0) continue;
+      chart.marks += html(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="middle">{}</text>)", middle_of(i),
+                          chart.height + height / 2 + 4, percent(share));
     }
-    top += side;
+    chart.height += height;
   }
-  return svg(top, marks);
+  return chart;
 }
 
 }  // namespace ncdseq::results

@@ -54,6 +54,12 @@ class Abscissa {
   std::string axis_;
 };
 
+/// 0 for a measure that is no score.
+int sign_of_better(std::string_view measure) {
+  if (measure == "composition_l1") return -1;
+  return measure == "accuracy" || measure == "macro_f1" ? 1 : 0;
+}
+
 Html measure_card(const std::vector<Setting>& settings, std::size_t measure, std::string name) {
   const Abscissa abscissa(settings);
   std::vector<Curve> curves;
@@ -66,9 +72,23 @@ Html measure_card(const std::vector<Setting>& settings, std::size_t measure, std
     curve->points.insert(std::ranges::upper_bound(curve->points, point.x, {}, &Curve::Point::x), point);
   }
   if (curves.empty()) return {};
+  std::string caption = "The mean over seeds, within one standard deviation.";
+  if (const int sign = sign_of_better(name); sign != 0) {
+    const auto merit = [&](const Curve::Point& point) { return sign * point.y; };
+    const auto best_of = [&](Curve& curve) { return std::ranges::max_element(curve.points, {}, merit); };
+    Curve& curve = *std::ranges::max_element(curves, {}, [&](Curve& each) { return merit(*best_of(each)); });
+    best_of(curve)->is_best = true;
+    caption += fmt::format(" The best is {:.3f}: {}, at {} {:g}.", best_of(curve)->y, curve.name, abscissa.title(),
+                           best_of(curve)->x);
+  }
   std::ranges::replace(name, '_', ' ');
-  return card(fmt::format("{} against {}", name, abscissa.title()),
-              "The mean over seeds, within one standard deviation.", line_chart(curves, abscissa.title(), name));
+  Html charts;
+  for (std::size_t first = 0; first < curves.size(); first += kColours) {
+    const auto some = std::span(curves).subspan(first, std::min(kColours, curves.size() - first));
+    charts += chart_card(fmt::format("{} against {}", name, abscissa.title()), caption,
+                         line_chart(some, abscissa.title(), name));
+  }
+  return charts;
 }
 
 Html label_section(const analysis::Trials& trials, const std::vector<Setting>& settings) {
@@ -112,7 +132,7 @@ void write_sweep_report(const std::string& plan, const analysis::Trials& trials,
                      {"points finished", with_commas(finished.size())},
                      {"axes", join(trials.axes, ", ")}});
   if (const auto tasks = trials.unfinished_tasks(); !tasks.empty())
-    body += html("<p class=\"warning\">Unfinished tasks: {}</p>\n", join(tasks, ", "));
+    body += warning("Unfinished tasks: " + join(tasks, ", "));
   for (const auto& label : labels) {
     auto settings = analysis::over_seeds(trials);
     std::erase_if(settings, [&](const Setting& setting) { return setting.label != label; });

@@ -1,7 +1,11 @@
 #include "ncdseq/results/tables.hpp"
 
+#include "ncdseq/analysis/bins.hpp"
+#include "ncdseq/analysis/table.hpp"
+#include "ncdseq/results/taxon_tree.hpp"
 #include "ncdseq/support/error.hpp"
 #include "ncdseq/support/log.hpp"
+#include "ncdseq/support/text.hpp"
 
 namespace ncdseq::results {
 namespace {
@@ -10,16 +14,26 @@ constexpr int kDistanceDecimals = 6;
 constexpr int kConfidenceDecimals = 4;
 constexpr int kEmbeddingDecimals = 6;
 
+void write_alignment(const calls::HitAlignment& alignment, const store::HitReferences& references, TextOutput& out) {
+  constexpr int kIdentityDecimals = 4;
+  if (alignment.bases == 0) return out.write("\t\t\t0\t");
+  const auto [record, start] = references.locate(alignment.position);
+  out.next_cell(record);
+  out.print("\t{}\t{}\t", start, alignment.bases);
+  out.number(alignment.identity(), kIdentityDecimals);
+}
+
 }  // namespace
 
 void write_calls(const store::ResultReader& result, double min_confidence, TextOutput& out) {
   const labels::Labels& labels = result.catalogue().labels;
+  const TaxonTree tree(labels, {});
   out.write("id\tlength\tdistance");
   for (const auto& column : labels.columns) {
     out.next_cell(column);
     out.next_cell(column + "_confidence");
   }
-  out.write("\tfile\n");
+  out.write("\tfile\ttaxid\n");
   result.for_each({.hits = false}, [&](calls::Rows& rows) {
     rows.withhold_below(min_confidence);
     for (std::size_t query = 0, cell = 0; query < rows.size(); ++query) {
@@ -32,27 +46,57 @@ void write_calls(const store::ResultReader& result, double min_confidence, TextO
         if (rows.calls[cell] != labels::kNone) out.number(rows.confidences[cell], kConfidenceDecimals);
       }
       out.next_cell(result.query_files()[rows.files[query]].path);
-      out.write("\n");
+      out.print("\t{}\n", tree.taxid_of(std::span(rows.calls).first(cell).last(labels.columns.size())));
     }
   });
 }
 
 void write_hits(const store::ResultReader& result, TextOutput& out) {
-  const store::NameOfReference names = result.reference_names();
+  const store::HitReferences references = result.hit_references();
   const std::size_t k = result.shape().k;
   if (result.is_neural()) log::warning("{}: a neural model finds no neighbours, so there are no hits", result.path());
-  out.write("query\tplace\treference\tdistance\tstrand\n");
-  result.for_each({.calls = false}, [&](const calls::Rows& rows) {
+  out.write("query\tplace\treference\tdistance\tstrand");
+  out.write(result.shape().has_alignments ? "\trecord\tposition\taligned\tidentity\n" : "\n");
+  result.for_each({.calls = false, .alignments = true}, [&](const calls::Rows& rows) {
     for (std::size_t hit = 0; hit < rows.hit_references.size(); ++hit) {
       if (rows.hit_references[hit] < 0) continue;
       out.cell(rows.ids[hit / k]);
       out.print("\t{}", hit % k + 1);
-      out.next_cell(names(rows.hit_references[hit]));
+      out.next_cell(references.name(rows.hit_references[hit]));
       out.write("\t");
       out.number(rows.hit_distances[hit], kDistanceDecimals);
-      out.write(rows.hit_reversed[hit] != 0 ? "\t-\n" : "\t+\n");
+      out.write(rows.hit_reversed[hit] != 0 ? "\t-" : "\t+");
+      if (result.shape().has_alignments) write_alignment(rows.alignment(hit), references, out);
+      out.write("\n");
     }
   });
+}
+
+void write_bins(const store::ResultReader& result, double min_confidence, TextOutput& out) {
+  const labels::Labels& labels = result.catalogue().labels;
+  const TaxonTree tree(labels, {});
+  analysis::Table table{
+      {"file", "contigs", "bases", "call", "rank", "taxid", "support", "new_from", "nearest", "identity", "aligned"},
+      {}};
+  for (const auto& column : labels.columns) table.header.insert(table.header.end(), {column, column + "_support"});
+  table.header.insert(table.header.end(), {"disagreeing_bases", "disagreeing_contigs"});
+  const std::vector<analysis::Bin> bins = analysis::call_bins(result, min_confidence);
+  // Mates are one query, of the first file.
+  const std::size_t step = result.provenance().setting("paired").empty() ? 1 : 2;
+  for (std::size_t file = 0; file < bins.size(); file += step) {
+    const analysis::Bin& bin = bins[file];
+    const labels::TaxonId call = analysis::deepest_call(bin.calls, analysis::at_or_below(labels, 0));
+    const bool is_called = call != labels::kNone;
+    auto& row = table.rows.emplace_back(std::vector<analysis::Table::Cell>{
+        result.query_files()[file].path, bin.contigs, bin.bases, std::string(labels.name(call)),
+        is_called ? labels.columns[labels.taxa[call].column] : "", std::uint64_t{tree.taxid_of(call)},
+        is_called ? bin.supports[labels.taxa[call].column] : NAN, bin.new_from ? labels.columns[*bin.new_from] : "",
+        bin.nearest, bin.identity, bin.aligned});
+    for (std::size_t column = 0; column < bin.calls.size(); ++column)
+      row.insert(row.end(), {std::string(labels.name(bin.calls[column])), bin.supports[column]});
+    row.insert(row.end(), {bin.disagreeing_bases, join(bin.disagreeing, " ")});
+  }
+  analysis::write_tsv(table, out);
 }
 
 void write_embeddings(const store::ResultReader& result, TextOutput& out) {

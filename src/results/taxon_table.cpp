@@ -28,12 +28,6 @@ std::vector<std::string> common_ranks(std::span<const Profile> profiles) {
   return labels::LabelsBuilder(ranks).labels().columns;
 }
 
-/// As GTDB and QIIME write them. A prefix also keeps the place of a rank that is not known.
-std::string prefix_of(const TaxonTree& tree, const std::string& rank) {
-  const auto place = labels::rank_of(rank);
-  return place && tree.is_lineage() ? fmt::format("{}__", labels::kRanks[*place].prefix) : "";
-}
-
 /// The row of what is unclassified, or of the root. It has its name for a lineage.
 Row rankless_row(std::uint32_t taxid, const std::string& name, std::size_t rank_count) {
   Row row{taxid, "", name, std::vector<std::string>(rank_count), {}};
@@ -43,12 +37,7 @@ Row rankless_row(std::uint32_t taxid, const std::string& name, std::size_t rank_
 
 Row describe(const TaxonTree& tree, std::size_t node, const std::vector<std::string>& ranks) {
   if (node == TaxonTree::kRoot) return rankless_row(tree.nodes()[node].taxid, tree.nodes()[node].name, ranks.size());
-  Row row{tree.nodes()[node].taxid, tree.nodes()[node].rank, tree.nodes()[node].name, {}, {}};
-  for (const auto& rank : ranks) {
-    const auto* ancestor = tree.ancestor_at(node, rank);
-    row.lineage.push_back(prefix_of(tree, rank) + (ancestor != nullptr ? ancestor->name : ""));
-  }
-  return row;
+  return {tree.nodes()[node].taxid, tree.nodes()[node].rank, tree.nodes()[node].name, tree.lineage_of(node, ranks), {}};
 }
 
 /// The unclassified row, and then the taxa by their lineages.

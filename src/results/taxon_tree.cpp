@@ -1,5 +1,7 @@
 #include "ncdseq/results/taxon_tree.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 #include <unordered_set>
@@ -19,8 +21,9 @@ Range choose_columns(const labels::Labels& labels, const std::string& typed) {
   return {column < labels.lineage_depth ? 0 : column, column + 1};
 }
 
-/// A taxon keeps its NCBI taxid, and otherwise takes a hash of its lineage. Clashes are settled in the order of the
-/// full hashes, so the order of the references cannot matter.
+}  // namespace
+
+// Clashes are settled in the order of the full hashes, so the order of the references cannot matter.
 std::vector<std::uint32_t> assign_taxids(const labels::Labels& labels) {
   std::vector<std::uint64_t> hashes;
   for (const labels::Taxon& taxon : labels.taxa) {
@@ -40,8 +43,6 @@ std::vector<std::uint32_t> assign_taxids(const labels::Labels& labels) {
   return taxids;
 }
 
-}  // namespace
-
 TaxonTree::TaxonTree(const labels::Labels& labels, const std::string& column) : nodes_{{"root", "", 1, kRoot}} {
   const Range shown = choose_columns(labels, column);
   is_lineage_ = shown.begin < labels.lineage_depth;
@@ -60,8 +61,22 @@ TaxonTree::TaxonTree(const labels::Labels& labels, const std::string& column) : 
 }
 
 std::uint32_t TaxonTree::taxid_of(std::span<const labels::TaxonId> taxa) const {
-  const labels::TaxonId taxon = analysis::deepest_call(taxa, counted_columns_);
+  return taxid_of(analysis::deepest_call(taxa, counted_columns_));
+}
+
+std::uint32_t TaxonTree::taxid_of(labels::TaxonId taxon) const {
   return taxon == labels::kNone || node_of_taxon_[taxon] == kNoNode ? 0 : nodes_[node_of_taxon_[taxon]].taxid;
+}
+
+std::vector<std::string> TaxonTree::lineage_of(std::size_t node, std::span<const std::string> ranks) const {
+  std::vector<std::string> names;
+  for (const auto& rank : ranks) {
+    const auto place = labels::rank_of(rank);
+    std::string& name =
+        names.emplace_back(place && is_lineage_ ? fmt::format("{}__", labels::kRanks[*place].prefix) : "");
+    if (const Node* ancestor = ancestor_at(node, rank)) name += ancestor->name;
+  }
+  return names;
 }
 
 const TaxonTree::Node* TaxonTree::ancestor_at(std::size_t node, std::string_view rank) const {

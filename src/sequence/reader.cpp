@@ -58,6 +58,7 @@ bool are_qualities(std::string_view text) {
 bool Reader::next(Record& record) {
   record.id.clear();
   record.bases.clear();
+  record_offset_ = lines_.offset();
   try {
     if (!read_header(record)) return false;
     is_fastq() ? read_fastq(record) : read_fasta(record);

@@ -4,6 +4,7 @@
 #include <hdf5.h>
 
 #include <array>
+#include <cmath>
 
 #include "ncdseq/store/hdf5.hpp"
 #include "ncdseq/support/error.hpp"
@@ -45,6 +46,20 @@ void write_strings(H5File& file, const std::string& name, const std::vector<cons
   file.check(H5Dwrite(*dataset, *type, H5S_ALL, H5S_ALL, H5P_DEFAULT, strings.data()));
 }
 
+std::vector<std::string> read_strings(const H5File& file, const std::string& name) {
+  const Handle dataset = file.own(H5Dopen2(file.id(), name.c_str(), H5P_DEFAULT));
+  const Handle type = file.own(H5Dget_type(*dataset));
+  if (file.check(H5Tis_variable_str(*type)) == 0) return file.read<std::string>(name);
+  std::vector<char*> letters(file.check(H5Sget_simple_extent_npoints(*file.own(H5Dget_space(*dataset)))));
+  file.check(H5Dread(*dataset, *type, H5S_ALL, H5S_ALL, H5P_DEFAULT, static_cast<void*>(letters.data())));
+  std::vector<std::string> strings;
+  for (char* each : letters) {
+    strings.emplace_back(each != nullptr ? each : "");
+    H5free_memory(each);
+  }
+  return strings;
+}
+
 /// The ids of one axis, and the matrix compressed along it. Returns the number of its entries.
 std::size_t write_axis(H5File& file, const std::string& axis, const std::vector<const char*>& ids,
                        const std::vector<SparseRow>& rows) {
@@ -75,6 +90,27 @@ bool is_biom(const std::string& path) {
   } catch (const InputError&) {
     return false;
   }
+}
+
+BiomTable read_biom(const std::string& path) {
+  if (!is_biom(path)) refuse("{}: this HDF5 file is not a BIOM table", path);
+  const H5File file(path, H5File::Access::kRead);
+  BiomTable table{read_strings(file, "sample/ids"), {}};
+  const auto ids = read_strings(file, "observation/ids");
+  const auto data = file.read<double>("observation/matrix/data");
+  const auto samples = file.read<std::uint64_t>("observation/matrix/indices");
+  const auto starts = file.read<std::uint64_t>("observation/matrix/indptr");
+  file.require(starts.size() == ids.size() + 1 && samples.size() == data.size());
+  for (std::size_t row = 0; row < ids.size(); ++row) {
+    auto& observation = table.observations.emplace_back(BiomTable::Observation{ids[row], {}, {}});
+    for (std::uint64_t entry = starts[row]; entry < starts[row + 1]; ++entry) {
+      file.require(entry < data.size() && samples[entry] < table.samples.size());
+      if (data[entry] < 0 || data[entry] > UINT32_MAX || data[entry] != std::floor(data[entry]))
+        refuse("{}: feature {}: {} is not a number of reads", path, ids[row], data[entry]);
+      if (data[entry] > 0) observation.counts[samples[entry]] = static_cast<std::uint64_t>(data[entry]);
+    }
+  }
+  return table;
 }
 
 void write_biom(const BiomTable& table, const std::string& path, const std::string& program) {

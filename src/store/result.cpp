@@ -24,6 +24,12 @@ void for_each_table(const ResultShape& shape, RowParts parts, Visit visit) {
   visit("hits/reference", &Rows::hit_references, k, parts.hits);
   visit("hits/distance", &Rows::hit_distances, k, parts.hits);
   visit("hits/reversed", &Rows::hit_reversed, k, parts.hits);
+  if (shape.has_alignments) {
+    visit("hits/position", &Rows::hit_positions, k, parts.alignments);
+    visit("hits/aligned", &Rows::hit_bases, k, parts.alignments);
+    visit("hits/substitutions", &Rows::hit_substitutions, k, parts.alignments);
+    visit("hits/gaps", &Rows::hit_gaps, k, parts.alignments);
+  }
   if (!shape.top_classes.empty()) visit("calls/top_share", &Rows::top_shares, shape.top_classes.size(), parts.calls);
   if (shape.embedding_width > 0) visit("queries/embedding", &Rows::embeddings, shape.embedding_width, parts.embeddings);
 }
@@ -127,24 +133,9 @@ void ResultWriter::append(std::string_view encoded) {
   }
 }
 
-void ResultWriter::name_hits(std::uint64_t reference_count, const NameOfReference& name_of_reference) {
-  constexpr std::uint64_t kRowsAtOnce = 1 << 16;
+void ResultWriter::name_hits(std::uint64_t reference_count, const HitReferences& references) {
   for (Dataset& dataset : datasets_) dataset.flush();
-  const Dataset hits = file_.open("hits/reference");
-  std::vector<bool> is_hit(reference_count + 1);  // At the reference plus one.
-  std::vector<std::int64_t> some;
-  for (std::uint64_t first = 0, step = kRowsAtOnce / hits.width() + 1; first < hits.rows(); first += step) {
-    hits.read({first, std::min(first + step, hits.rows())}, some);
-    for (const std::int64_t reference : some) is_hit[reference + 1] = true;
-  }
-  std::vector<std::uint64_t> numbers;
-  std::vector<std::string> names;
-  for (std::uint64_t reference = 0; reference < reference_count; ++reference) {
-    if (is_hit[reference + 1]) names.push_back(name_of_reference(numbers.emplace_back(reference)));
-  }
-  file_.write("references/number", numbers);
-  file_.write("references/name", names);
-  file_.set_number(kHitReferencesGroup, "count", static_cast<std::int64_t>(reference_count));
+  references.write(file_, reference_count);
 }
 
 void ResultWriter::publish() {
@@ -161,6 +152,7 @@ ResultHeader read_result_header(const H5File& file) {
   const Dataset ids = file.open("queries/id");
   shape.k = file.open("hits/reference").width();
   shape.label_columns = file.open("calls/label").width();
+  shape.has_alignments = file.has("hits/position");
   shape.queries = ids.rows();
   shape.id_bytes = ids.value_bytes();
   if (file.has("calls/top_class")) shape.top_classes = file.read<labels::TaxonId>("calls/top_class");
@@ -183,22 +175,8 @@ ResultReader::ResultReader(const std::string& path)
                 all_within(shape().top_classes, 0, catalogue_.labels.taxa.size()));
 }
 
-std::map<std::uint64_t, std::string> ResultReader::hit_names() const {
-  const auto numbers = file_.read<std::uint64_t>("references/number");
-  auto names = file_.read<std::string>("references/name");
-  file_.require(names.size() == numbers.size());
-  std::map<std::uint64_t, std::string> by_number;
-  for (std::size_t i = 0; i < numbers.size(); ++i)
-    by_number.emplace_hint(by_number.end(), numbers[i], std::move(names[i]));
-  return by_number;
-}
-
-NameOfReference ResultReader::reference_names() const {
-  if (!is_abridged()) return database::ReferenceNames(catalogue_);
-  return [this, names = hit_names()](std::uint64_t reference) {
-    file_.require(names.contains(reference));
-    return names.at(reference);
-  };
+HitReferences ResultReader::hit_references() const {
+  return is_abridged() ? HitReferences(file_, catalogue_.labels.row_count()) : HitReferences(catalogue_);
 }
 
 void ResultReader::for_each(RowParts parts, const std::function<void(Rows&)>& visit) const {

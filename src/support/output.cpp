@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstdio>
+#include <utility>
 
 #include "ncdseq/support/error.hpp"
 #include "ncdseq/support/text.hpp"
@@ -25,26 +26,27 @@ bool is_plain(std::string_view text) {
 
 }  // namespace
 
+std::string as_cell(std::string_view text) {
+  const std::string as_read = tidied(text);
+  if (needs_apostrophe(as_read)) return "'" + as_read;
+  if (!as_read.starts_with('"')) return on_one_line(text);
+  std::string quoted = "\"";
+  for (const char letter : as_read) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + '"';
+}
+
 TextOutput::TextOutput(const std::string& path) {
   if (path.empty() || path == "-" || path == "/dev/stdout") return;
   if (!is_stream(path)) {
     require_writable(path);
     draft_.emplace(path);
   }
-  file_.emplace(draft_ ? draft_->path() : path, O_WRONLY | O_CREAT);
+  file_ = writer_by_suffix({draft_ ? draft_->path() : path, O_WRONLY | O_CREAT}, path);
 }
 
 void TextOutput::cell(std::string_view text) {
   if (is_plain(text)) return write(text);
-  const std::string as_read = tidied(text);
-  if (needs_apostrophe(as_read)) return print("'{}", as_read);
-  if (!as_read.starts_with('"')) return write(on_one_line(text));
-  buffer_.push_back('"');
-  for (const char letter : as_read) {
-    if (letter == '"') buffer_.push_back('"');
-    buffer_.push_back(letter);
-  }
-  write("\"");
+  write(as_cell(text));
 }
 
 void TextOutput::number(double value, int decimals) {
@@ -63,8 +65,14 @@ void TextOutput::flush() {
   buffer_.clear();
 }
 
-void TextOutput::finish() {
+void TextOutput::close() {
+  if (std::exchange(is_closed_, true)) return;
   flush();
+  if (file_) file_->finish();
+}
+
+void TextOutput::finish() {
+  close();
   if (draft_) draft_->publish();
 }
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "ncdseq/store/result.hpp"
+#include "ncdseq/analysis/samples.hpp"
 
 namespace ncdseq::analysis {
 
@@ -15,7 +15,7 @@ struct Counting {
   bool by_bases = false;  ///< A query counts as its length, not as one.
 };
 
-/// A sample's calls, counted in queries or bases.
+/// A sample's calls, counted in reads or bases.
 struct CallCounts {
   /// By TaxonId: the calls that end at the taxon. The lineage adds up to at most `total`, and so does each column that
   /// stands alone; the rest is unclassified.
@@ -26,8 +26,7 @@ struct CallCounts {
   [[nodiscard]] std::vector<std::uint64_t> clades(const labels::Labels& labels) const;
 };
 
-/// The source of every profile and taxon table.
-CallCounts count_calls(const store::ResultReader& result, const Counting& counting);
+CallCounts count_calls(const Sample& sample, const Counting& counting);
 
 /// The lowest taxon among a query's calls in `columns`, or kNone.
 labels::TaxonId deepest_call(std::span<const labels::TaxonId> calls, Range columns);

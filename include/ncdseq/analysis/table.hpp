@@ -21,6 +21,7 @@ struct Table {
 
 std::string as_text(const Table::Cell& cell, int decimals);
 
+std::string as_tsv(const Table& table);
 void write_tsv(const Table& table, TextOutput& out);
 
 /// An array with one object a row.

@@ -34,8 +34,9 @@ struct Policy {
 
 /// What the evidence says of one query.
 struct Verdict {
-  std::vector<Hit> hits;  ///< At most k, nearest first.
-  double distance = 0;    ///< Of the nearest reference, or the winning group's mean.
+  std::vector<Hit> hits;                 ///< At most k, nearest first.
+  std::vector<HitAlignment> alignments;  ///< Of each hit, where the engine aligns.
+  double distance = 0;                   ///< Of the nearest reference, or the winning group's mean.
   std::vector<labels::TaxonId> calls;
   std::vector<Features> features;  ///< Of each call, where the references have labels.
   /// Of each call. Lower where the query may come from no organism, or from several.

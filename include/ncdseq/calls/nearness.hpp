@@ -36,6 +36,7 @@ struct Match {
   std::uint16_t reversed = 0;
   float explained = 0;  ///< The share of its bases with so near a copy that nothing else about the reference matters.
   Likeness likeness;
+  std::int64_t position = 0;  ///< Of its copies of bases, among the packed bases.
 };
 
 /// The distances of some consecutive queries, in each view.
@@ -46,6 +47,7 @@ class Nearness {
     float distance;
     float context_distance;  ///< Without its copies.
     Likeness likeness;
+    std::int64_t position;
   };
   struct Entry {
     bool is_explained = false;  ///< By a near copy. Nothing farther was then looked for, and it has no clades.

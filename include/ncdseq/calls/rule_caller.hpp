@@ -23,6 +23,7 @@ class RuleCaller final : public Caller {
 
  private:
   void sort_hits(const Batch& batch, std::size_t query, std::size_t view);
+  void align_hits(const Batch& batch, std::size_t query, std::size_t view);
   [[nodiscard]] double confidence_ceiling(std::uint64_t length, bool is_hosts) const;
   void call_by_votes();
   void call_by_posterior(const Batch& batch, std::size_t query, std::size_t view);
@@ -30,6 +31,7 @@ class RuleCaller final : public Caller {
 
   const database::Catalogue& catalogue_;
   Policy policy_;
+  bool has_alignments_;
   std::shared_ptr<const Grouping> grouping_;
   std::optional<Posterior> posterior_;
   Range unsupported_columns_;

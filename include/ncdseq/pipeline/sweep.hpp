@@ -29,6 +29,7 @@ class Sweep {
   /// Merges points that differ only where it makes no difference, such as in k under the nearest rule.
   Sweep(const std::vector<SweepPoint>& points, std::string folder, bool task_per_point);
 
+  [[nodiscard]] const std::string& folder() const { return folder_; }
   [[nodiscard]] std::size_t task_count() const { return tasks_.size(); }
   /// `number` counts from 1.
   [[nodiscard]] const std::vector<SweepPoint>& task(std::size_t number) const { return tasks_[number - 1]; }

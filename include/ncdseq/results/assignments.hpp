@@ -16,6 +16,9 @@ void write_kraken(const store::ResultReader& result, const TaxonTree& tree, doub
 void write_cami_binning(const store::ResultReader& result, const TaxonTree& tree, double min_confidence,
                         const std::string& sample, TextOutput& out);
 
+/// QIIME 2's FeatureData[Taxonomy].
+void write_qiime(const store::ResultReader& result, const TaxonTree& tree, double min_confidence, TextOutput& out);
+
 /// The files that `write_taxdump` puts into `folder`.
 std::vector<std::string> taxdump_files(const std::string& folder);
 

@@ -20,22 +20,39 @@ enum class Format {
   kKrona,
   kTable,
   kBiom,
-  kTaxdump
+  kTaxdump,
+  kBins,
+  kQiime
 };
 inline constexpr auto kFormatNames =
     std::to_array<std::string_view>({"calls", "hits", "embeddings", "manifest", "kraken", "kreport", "cami-profile",
-                                     "cami-binning", "krona", "table", "biom", "taxdump"});
+                                     "cami-binning", "krona", "table", "biom", "taxdump", "bins", "qiime"});
 
 struct ExportOptions {
-  std::vector<std::string> paths;
+  analysis::SampleSources samples;
   Format format = Format::kCalls;
   std::string output;
   analysis::Counting counting;
-  std::string column;                ///< As for `TaxonTree`.
-  std::vector<std::string> samples;  ///< One name a path, or none.
-  std::string program;               ///< With its version, for formats that record it.
+  std::string column;   ///< As for `TaxonTree`.
+  std::string program;  ///< With its version, for formats that record it.
 };
 
 void export_files(const ExportOptions& options);
+
+enum class ProfileFormat { kSpecies, kBracken, kKreport, kKrona, kCamiProfile, kTable, kBiom };
+inline constexpr auto kProfileFormatNames =
+    std::to_array<std::string_view>({"species", "bracken", "kreport", "krona", "cami-profile", "table", "biom"});
+
+struct ProfileOptions {
+  analysis::SampleSources samples;
+  ProfileFormat format = ProfileFormat::kSpecies;
+  std::string output;
+  bool are_amplicons = false;
+  bool lists_partial = false;
+  std::string program;
+};
+
+/// Finds the species of each sample.
+void profile_samples(const ProfileOptions& options);
 
 }  // namespace ncdseq::results

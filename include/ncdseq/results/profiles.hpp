@@ -6,25 +6,43 @@
 #include <string>
 #include <vector>
 
+#include "ncdseq/analysis/findings.hpp"
+#include "ncdseq/results/export.hpp"
 #include "ncdseq/results/taxon_tree.hpp"
 #include "ncdseq/support/output.hpp"
 
 namespace ncdseq::results {
 
 struct Profile {
-  Profile(std::string sample_name, const store::ResultReader& result, const std::string& column,
-          const analysis::Counting& counting);
+  enum class Unit : std::uint8_t { kReads, kBases, kGenomeCopies };
+
+  /// Of its calls.
+  Profile(const analysis::Sample& of, const std::string& column, const analysis::Counting& counting);
+  /// Of its findings. A relative counts at the rank above the species that it resembles.
+  Profile(const analysis::Sample& of, const analysis::Findings& findings, Unit counted);
 
   std::string sample;
   TaxonTree tree;
-  bool by_bases;
+  Unit unit;
   std::vector<std::uint64_t> direct;  ///< As `TaxonTree::direct_counts` gives them.
   std::uint64_t unclassified = 0;
   std::uint64_t total = 0;
 };
 
-/// A name for each result: its file's name without .h5, or its path where two names would be the same.
-std::vector<std::string> sample_names(const std::vector<std::string>& paths);
+/// Gathers samples for one of the formats below.
+class ProfileWriter {
+ public:
+  ProfileWriter(Format format, std::string output, std::string program);
+
+  void add(Profile profile);
+  void finish() const;
+
+ private:
+  Format format_;
+  std::string output_;
+  std::string program_;
+  std::vector<Profile> profiles_;
+};
 
 void write_kreport(const Profile& profile, TextOutput& out);
 void write_krona(const Profile& profile, TextOutput& out);

@@ -1,6 +1,6 @@
 #pragma once
 
-// One HTML page with inline SVG: no scripts, and nothing to fetch.
+// One HTML page with inline SVG, which fetches nothing.
 
 #include <string>
 #include <vector>
@@ -10,7 +10,7 @@
 
 namespace ncdseq::results {
 
-void write_result_report(const std::vector<std::string>& paths, const analysis::Scoring& scoring,
+void write_result_report(const analysis::SampleSources& samples, const analysis::Scoring& scoring, bool are_amplicons,
                          const std::string& output);
 
 void write_sweep_report(const std::string& plan, const analysis::Trials& trials, const std::string& output);

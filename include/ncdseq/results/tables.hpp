@@ -13,6 +13,9 @@ void write_calls(const store::ResultReader& result, double min_confidence, TextO
 /// One row for each query and neighbour.
 void write_hits(const store::ResultReader& result, TextOutput& out);
 
+/// One row for each query file.
+void write_bins(const store::ResultReader& result, double min_confidence, TextOutput& out);
+
 /// One row a query. Refuses a result that has none.
 void write_embeddings(const store::ResultReader& result, TextOutput& out);
 

@@ -32,6 +32,14 @@ class TaxonTree {
   /// The taxid of the lowest node among one query's calls or one reference's labels, or 0 if there are none.
   /// A lineage that starts below the tree's last rank is at the root.
   [[nodiscard]] std::uint32_t taxid_of(std::span<const labels::TaxonId> taxa) const;
+  /// The same for one taxon.
+  [[nodiscard]] std::uint32_t taxid_of(labels::TaxonId taxon) const;
+  /// The root for a taxon that is not in the tree.
+  [[nodiscard]] std::size_t node_of(labels::TaxonId taxon) const {
+    return taxid_of(taxon) == 0 ? kRoot : node_of_taxon_[taxon];
+  }
+  /// The node's name at each of `ranks`, with a prefix as GTDB and QIIME write it, which also marks a gap.
+  [[nodiscard]] std::vector<std::string> lineage_of(std::size_t node, std::span<const std::string> ranks) const;
   /// The node's ancestor, or itself, at `rank`; null where the lineage has a gap.
   [[nodiscard]] const Node* ancestor_at(std::size_t node, std::string_view rank) const;
 
@@ -50,5 +58,8 @@ class TaxonTree {
   /// By TaxonId: its node, the node above it where the tree ends early, or kNoNode in a column that is not counted.
   std::vector<std::size_t> node_of_taxon_;
 };
+
+/// By TaxonId: its NCBI taxid, or else a hash of its lineage.
+std::vector<std::uint32_t> assign_taxids(const labels::Labels& labels);
 
 }  // namespace ncdseq::results

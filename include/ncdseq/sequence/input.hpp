@@ -73,6 +73,8 @@ class LineReader {
     return std::exchange(rest_, rest_.substr(end + 1)).substr(0, end);
   }
 
+  /// How many bytes have been taken.
+  [[nodiscard]] std::uint64_t offset() const { return bytes_read_ - rest_.size(); }
   /// What is read but not yet taken: a parser may take a whole record from it at once, and `skip` that.
   [[nodiscard]] std::string_view buffered() const { return rest_; }
   void skip(std::size_t bytes) { rest_.remove_prefix(bytes); }
@@ -89,12 +91,16 @@ class LineReader {
   }
 
  private:
-  bool fill() { return !rest_.empty() || !(rest_ = input_.read()).empty(); }
+  bool fill() {
+    if (rest_.empty()) bytes_read_ += (rest_ = input_.read()).size();
+    return !rest_.empty();
+  }
   std::string_view gather_line(std::size_t limit);
 
   Input& input_;
   std::string_view rest_;
   std::string line_;
+  std::uint64_t bytes_read_ = 0;
 };
 
 }  // namespace ncdseq::sequence

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "ncdseq/sequence/input.hpp"
+#include "ncdseq/support/range.hpp"
 
 namespace ncdseq::sequence {
 
@@ -31,6 +32,8 @@ class Reader {
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::uint64_t records_read() const { return records_read_; }
+  /// Where the last record lies in the text, with any blank lines and comments before it.
+  [[nodiscard]] Range record_bytes() const { return {record_offset_, lines_.offset()}; }
   [[nodiscard]] bool is_fastq() const { return marker_ == '@'; }
 
  private:
@@ -52,6 +55,7 @@ class Reader {
   char marker_ = 0;
   bool in_banner_ = false;
   std::uint64_t records_read_ = 0;
+  std::uint64_t record_offset_ = 0;
 };
 
 }  // namespace ncdseq::sequence

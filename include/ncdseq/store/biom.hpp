@@ -22,6 +22,9 @@ struct BiomTable {
 /// Whether an HDF5 file is a sound BIOM table.
 bool is_biom(const std::string& path);
 
+/// The samples and the counts of a BIOM 2 table, which must be whole numbers.
+BiomTable read_biom(const std::string& path);
+
 /// Writes BIOM 2.1. The file appears whole or not at all.
 void write_biom(const BiomTable& table, const std::string& path, const std::string& program);
 

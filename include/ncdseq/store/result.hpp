@@ -8,6 +8,7 @@
 #include "ncdseq/calls/rows.hpp"
 #include "ncdseq/sequence/extent.hpp"
 #include "ncdseq/store/header.hpp"
+#include "ncdseq/store/hit_references.hpp"
 #include "ncdseq/support/file.hpp"
 
 namespace ncdseq::store {
@@ -16,7 +17,7 @@ namespace ncdseq::store {
 struct ResultShape : calls::RowShape {
   std::uint64_t queries = 0;
   std::size_t id_bytes = 1;
-  NCDSEQ_FIELDS(k, label_columns, top_classes, embedding_width, queries, id_bytes)
+  NCDSEQ_FIELDS(k, label_columns, top_classes, embedding_width, has_alignments, queries, id_bytes)
 
   /// The rows in each of its HDF5 chunks.
   [[nodiscard]] std::uint64_t chunk_rows() const;
@@ -54,8 +55,6 @@ class RowEncoder {
   calls::Rows waiting_;
 };
 
-using NameOfReference = std::function<std::string(std::uint64_t reference)>;
-
 /// Streams rows into a draft, which becomes the result on `publish`.
 class ResultWriter {
  public:
@@ -66,7 +65,7 @@ class ResultWriter {
   /// What a `RowEncoder` gave.
   void append(std::string_view encoded);
   /// After the last row of an abridged result, whose catalogue has only labels: names the references among its hits.
-  void name_hits(std::uint64_t reference_count, const NameOfReference& name_of_reference);
+  void name_hits(std::uint64_t reference_count, const HitReferences& references);
   void publish();
 
  private:
@@ -81,6 +80,7 @@ struct RowParts {
   bool hits = true;
   bool calls = true;
   bool embeddings = false;
+  bool alignments = false;
 };
 
 class ResultReader {
@@ -93,10 +93,9 @@ class ResultReader {
   /// Its catalogue then has only labels, and the database has the rest.
   [[nodiscard]] bool is_abridged() const { return file_.has(kHitReferencesGroup); }
   [[nodiscard]] std::uint64_t reference_count() const { return reference_count_; }
-  /// Of an abridged result: the references among its hits, by number.
-  [[nodiscard]] std::map<std::uint64_t, std::string> hit_names() const;
-  /// For the references among its hits. It must not outlive the reader.
-  [[nodiscard]] NameOfReference reference_names() const;
+  /// It must not outlive the reader.
+  [[nodiscard]] HitReferences hit_references() const;
+  [[nodiscard]] const QueryRecord& query_record() const { return header_.read; }
   [[nodiscard]] const ResultShape& shape() const { return header_.shape; }
   [[nodiscard]] const std::vector<calls::Accuracy>& accuracies() const { return header_.accuracies; }
   [[nodiscard]] bool is_neural() const { return !provenance().inputs_of("model").empty(); }

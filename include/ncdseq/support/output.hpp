@@ -7,11 +7,15 @@
 #include <string>
 #include <string_view>
 
-#include "ncdseq/support/file.hpp"
+#include "ncdseq/support/file_writer.hpp"
 
 namespace ncdseq {
 
-/// Buffered text for standard output (an empty path or "-"), a pipe, or a file that appears whole on `finish`.
+/// A cell of one of ncdseq's own tables, which the table reader and spreadsheets take for this text.
+std::string as_cell(std::string_view text);
+
+/// Buffered text for standard output (an empty path or "-"), a pipe, or a file that appears whole on `finish`. A suffix
+/// such as .gz compresses it.
 class TextOutput {
  public:
   explicit TextOutput(const std::string& path);
@@ -27,7 +31,7 @@ class TextOutput {
     flush_if_full();
   }
 
-  /// Writes a cell of one of ncdseq's own tables, so that the table reader and spreadsheets take it for this text.
+  /// Writes it `as_cell`.
   void cell(std::string_view text);
   /// The same after a tab.
   void next_cell(std::string_view text) {
@@ -38,6 +42,8 @@ class TextOutput {
   /// Writes `value` with up to 9 decimals, several times faster than `print`. NaN writes nothing.
   void number(double value, int decimals);
 
+  /// Writes the last bytes. Of several outputs, all `close` before any `finish`, so a full disk leaves none.
+  void close();
   void finish();
 
  private:
@@ -47,8 +53,9 @@ class TextOutput {
   void flush();
 
   std::optional<Draft> draft_;
-  std::optional<File> file_;
+  std::unique_ptr<FileWriter> file_;
   fmt::memory_buffer buffer_;
+  bool is_closed_ = false;
 };
 
 }  // namespace ncdseq

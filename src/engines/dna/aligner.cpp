@@ -251,6 +251,7 @@ Alignment Aligner::align(const std::uint8_t* packed_bases, Range sources, std::i
   alignment.end = static_cast<std::int32_t>(last.position);
   alignment.first_diagonal = first.source - first.position;
   alignment.last_diagonal = last.source - last.position;
+  alignment.differences.source = first.source;
   count_substitutions(alignment);
   return alignment;
 }

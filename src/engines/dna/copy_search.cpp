@@ -77,7 +77,8 @@ void CopySearch::close(Round round, std::uint32_t piece, OpenPiece& open, std::v
                                     .aligned = share_of(differences.aligned, bases),
                                     .substitutions = share_of(differences.substitutions, differences.aligned),
                                     .gaps = share_of(differences.gaps, differences.aligned),
-                                    .phased = std::sqrt(share_of(differences.phase_power, differences.phase_scale))}});
+                                    .phased = std::sqrt(share_of(differences.phase_power, differences.phase_scale))},
+                       .position = differences.source});
   }
   open.tallies.clear();
 }

@@ -148,7 +148,7 @@ void Weigher::weigh_nearest(const Query& query, std::size_t view, calls::Batch& 
     const bool stands = entry.is_explained ? match.kind < Match::kDistant : match.kind == Match::kDistant;
     if (!stands || !sees(query, view, match.reference)) continue;
     const float context = context_distance(clades, match.reference);
-    nearness.copied.push_back({match.reference, distance_of(match, context), context, match.likeness});
+    nearness.copied.push_back({match.reference, distance_of(match, context), context, match.likeness, match.position});
     offer(query, view, match.reference, nearness.copied.back().distance, match.reversed != 0, batch.evidence);
   }
   entry.copied.end = nearness.copied.size();
