@@ -3,6 +3,7 @@
 import importlib
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -56,6 +57,12 @@ class Kraken2:
             "kraken2", "--db", self.folder, "--threads", 2, *["--paired"] * (len(queries) - 1), *queries
         ).output
         return {fields[1]: lineages.get(fields[2], {}) for fields in (line.split("\t") for line in output.splitlines())}
+
+    def count(self, rank: str, queries: Path, confidence: float) -> Counter[str]:
+        """The reads of each taxon, as in its report. The empty name has the rest."""
+        names = {row["id"]: row[rank] for row in rows_of(read_text(self.labels))}
+        output = run("kraken2", "--db", self.folder, "--threads", 2, "--confidence", confidence, queries).output
+        return Counter(names.get(line.split("\t", 3)[2], "") for line in output.splitlines())
 
 
 def proteins_of(bases: str) -> Iterator[str]:

@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/../jobs/setup.sh"
 
 # The quick tests that do not bound memory. Open MPI leaks, so those that launch ranks are left out below.
-SANITIZED_TESTS=(mpi_tests/cli/test_{sequences,labels,own_files,usage,distances,sampling,crossval}.py
+SANITIZED_TESTS=(mpi_tests/cli/test_{sequences,labels,own_files,usage,distances,sampling,crossval,findings,extract}.py
   mpi_tests/cluster/test_dna.py mpi_tests/neural/test_published.py
   mpi_tests/cluster/test_chunks.py::test_{any_form_gives_the_same_rows_whole_and_in_shards,a_download_that_was_cut_short})
 
@@ -26,9 +26,9 @@ install_build_tools() {
 install_test_tools() {
   [[ ! -d $CONDA_FOLDER ]] || return 0
   apt_install python3-pytest python3-pytest-xdist python3-h5py python3-sklearn || return 0
-  local tools=(python3-torch git file time dpkg-dev zstd iproute2 python3-biom-format multiqc radiant chromium)
-  # These are large, and serve only to check that their real output can be scored.
-  if [[ ${CI:-} == true ]]; then tools+=(kraken2 mmseqs2); fi
+  local tools=(python3-torch git file time dpkg-dev zstd iproute2 python3-biom-format multiqc radiant chromium poppler-utils)
+  # These are large, and serve only to check peers' real output and two of the recipes.
+  if [[ ${CI:-} == true ]]; then tools+=(kraken2 mmseqs2 snakemake r-bioc-rhdf5); fi
   # These two enable services, which a user's machine must not be left with.
   if [[ ${CI:-} == true ]]; then tools+=(slurm-wlm munge); fi
   install_each "${tools[@]}"

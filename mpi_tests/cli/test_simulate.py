@@ -119,7 +119,6 @@ def test_a_file_may_list_the_genomes(tmp_path, simulate):
         (("--leave-out", "genome99"), "no genome has the name or label genome99"),
         (("--rank", "order"), "unknown rank"),
         (("--insert", 100), "at least the read length"),
-        (("-o", "reads.fa.gz"), "plain text"),
         (("-o", "same", "--truth", "./same"), "overwrite"),
     ],
 )

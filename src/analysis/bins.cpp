@@ -36,7 +36,7 @@ class BinCaller {
     bin.calls.assign(labels_.columns.size(), kNone);
     bin.supports.assign(bin.calls.size(), NAN);
     std::vector<double> called_shares(bin.calls.size());
-    for (const auto [taxon, bases] : tally.called_bases) {
+    for (const auto& [taxon, bases] : tally.called_bases) {
       const double share = static_cast<double>(bases) / static_cast<double>(bin.bases);
       called_shares[labels_.taxa[taxon].column] += share;
       if (share > 0.5) bin.calls[labels_.taxa[taxon].column] = taxon;

@@ -20,7 +20,7 @@ std::vector<ClassScore> count_classes(std::span<const Scorecard::Pair> confusion
   return classes;
 }
 
-std::uint64_t total(const std::vector<ClassScore>& classes, std::uint64_t ClassScore::*count) {
+std::uint64_t total(const std::vector<ClassScore>& classes, std::uint64_t ClassScore::* count) {
   std::uint64_t sum = 0;
   for (const ClassScore& each : classes) sum += each.*count;
   return sum;

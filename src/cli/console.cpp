@@ -28,8 +28,7 @@ Console::~Console() { log::set_sink(nullptr); }
 void Console::line(const std::string& text) {
   const std::lock_guard lock(mutex_);
   std::string safe = text;  // Messages quote users' ids, which must not steer the terminal.
-  std::replace_if(
-      safe.begin(), safe.end(), [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, '?');
+  std::replace_if(safe.begin(), safe.end(), [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, '?');
   show(fmt::format("{}ncdseq: {}\n", std::exchange(bar_shown_, false) ? kClearLine : "", safe));
 }
 

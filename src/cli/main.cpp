@@ -61,7 +61,7 @@ void dispatch(const std::vector<std::string>& words, runtime::Farm& farm, Consol
 /// A database that is written over in place faults in the threads that read it, where nothing can be thrown.
 void blame_faults_on_changed_files() {
   static std::array<struct sigaction, NSIG> earlier;
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int signal) {
     const char* message = MappingWatch::explain_fault();
     if (message == nullptr) {

@@ -26,8 +26,8 @@ constexpr const char* kRefusedName = "refused";
 constexpr std::uint64_t kLayoutVersion = 4;
 
 bool is_still_linked(const File& file) {
-  struct stat opened {};
-  struct stat named {};
+  struct stat opened{};
+  struct stat named{};
   return fstat(file.descriptor(), &opened) == 0 && stat(file.path().c_str(), &named) == 0 &&
          opened.st_ino == named.st_ino;
 }
@@ -64,7 +64,7 @@ void Workspace::lock() {
     }
     const File& file = lock_.emplace(path(kLockName), O_RDWR | O_CREAT);
     // flock would be local to a node on GPFS.
-    struct flock whole_file {};
+    struct flock whole_file{};
     whole_file.l_type = F_WRLCK;
     if (fcntl(file.descriptor(), F_SETLK, &whole_file) == 0) {
       if (is_still_linked(file)) return;

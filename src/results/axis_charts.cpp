@@ -177,7 +177,7 @@ Chart diagonal_chart(const Curve& curve, std::string_view x_title, std::string_v
 }
 
 Chart scatter_chart(const Cloud& cloud, std::string_view x_title, std::string_view y_title) {
-  const auto axis = [&](double Cloud::Point::*value) {
+  const auto axis = [&](double Cloud::Point::* value) {
     const auto [least, most] = std::ranges::minmax_element(cloud.points, {}, value);
     return Axis::linear((*least).*value, (*most).*value);
   };

@@ -19,8 +19,7 @@ namespace {
 constexpr std::string_view kVersion = "0.10.0";
 
 std::string sample_id(std::string name) {
-  std::ranges::replace_if(
-      name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '.'; }, '_');
+  std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '.'; }, '_');
   return name;
 }
 

@@ -32,9 +32,8 @@ void check(const ExportOptions& options) {
 
 void export_profiles(const ExportOptions& options) {
   ProfileWriter writer(options.format, options.output, options.program);
-  analysis::for_each_sample(options.samples, [&](const analysis::Sample& sample) {
-    writer.add({sample, options.column, options.counting});
-  });
+  analysis::for_each_sample(
+      options.samples, [&](const analysis::Sample& sample) { writer.add({sample, options.column, options.counting}); });
   writer.finish();
 }
 

@@ -62,7 +62,7 @@ button, a {{ font: inherit; color: #0072b2; background: none; border: 0; padding
 )";
 
 // Without it a page still shows everything.
-constexpr const char kScript[] = R"(
+constexpr const char kScript[] = R"js(
 for (const button of document.querySelectorAll("button.save")) button.addEventListener("click", () => {{
   const card = button.closest(".card"), link = document.createElement("a");
   const picture = new XMLSerializer().serializeToString(card.querySelector("svg"));
@@ -114,7 +114,7 @@ closed.forEach(part = > part.open = true);
 }
 });
 addEventListener("afterprint", () = > closed.forEach(part = > part.open = false));
-)";
+)js";
 
 }  // namespace
 

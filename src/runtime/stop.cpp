@@ -24,7 +24,7 @@ std::atomic<bool> made_progress = false;
 
 void catch_stop_signals() {
   for (const int signal : kStopSignals) {
-    struct sigaction action {};
+    struct sigaction action{};
     action.sa_handler = request_stop;
     action.sa_flags = static_cast<int>(SA_RESTART | (signal == SIGINT ? SA_RESETHAND : 0));
     sigaction(signal, &action, nullptr);

@@ -44,7 +44,7 @@ std::string folder_of(const std::string& path) { return std::filesystem::path(pa
 void refuse_repeats(const Files& files) {
   std::map<std::pair<dev_t, ino_t>, std::string_view> seen;
   for (const auto& file : files) {
-    struct stat status {};
+    struct stat status{};
     if (is_stream(file) || ::stat(file.c_str(), &status) != 0) continue;
     const auto [first, is_new] = seen.try_emplace({status.st_dev, status.st_ino}, file);
     if (!is_new)

@@ -12,7 +12,7 @@ template <class Value>
 using Stored = std::conditional_t<std::is_same_v<Value, bool>, std::uint8_t, Value>;
 
 template <class Row, class Value>
-void write_column(H5File& file, const std::string& name, const std::vector<Row>& rows, Value Row::*member) {
+void write_column(H5File& file, const std::string& name, const std::vector<Row>& rows, Value Row::* member) {
   std::vector<Stored<Value>> values;
   values.reserve(rows.size());
   for (const Row& row : rows) values.push_back(row.*member);
@@ -20,7 +20,7 @@ void write_column(H5File& file, const std::string& name, const std::vector<Row>&
 }
 
 template <class Row, class Value>
-void read_column(const H5File& file, const std::string& name, std::vector<Row>& rows, Value Row::*member) {
+void read_column(const H5File& file, const std::string& name, std::vector<Row>& rows, Value Row::* member) {
   auto values = file.read<Stored<Value>>(name);
   file.require(rows.empty() || rows.size() == values.size());
   rows.resize(values.size());

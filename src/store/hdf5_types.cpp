@@ -14,7 +14,7 @@ Handle own_type(hid_t type) {
 }
 
 template <class T, class Field>
-void add_field(const Handle& type, const char* name, Field T::*member) {
+void add_field(const Handle& type, const char* name, Field T::* member) {
   const T value{};
   const auto offset = reinterpret_cast<const char*>(&(value.*member)) - reinterpret_cast<const char*>(&value);
   H5Tinsert(*type, name, offset, *type_of<Field>());

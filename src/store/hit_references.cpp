@@ -38,7 +38,7 @@ std::vector<bool> places_in(const Dataset& table, std::size_t count, PlaceOf pla
 }
 
 template <class Row>
-void unite(std::vector<Row>& rows, const std::vector<Row>& more, std::uint64_t Row::*key) {
+void unite(std::vector<Row>& rows, const std::vector<Row>& more, std::uint64_t Row::* key) {
   std::vector<Row> all;
   std::ranges::set_union(rows, more, std::back_inserter(all), {}, key, key);
   rows = std::move(all);

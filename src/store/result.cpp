@@ -90,7 +90,7 @@ Bytes RowEncoder::finish() {
   const Rows rows = std::exchange(waiting_, {});
   if (rows.size() == 0) return {};
   std::vector<Bytes> chunks;
-  for_each_table(shape_, {}, [&]<class T>(const char*, std::vector<T> Rows::*member, std::size_t columns, bool) {
+  for_each_table(shape_, {}, [&]<class T>(const char*, std::vector<T> Rows::* member, std::size_t columns, bool) {
     const std::size_t value_bytes = std::is_same_v<T, std::string> ? shape_.id_bytes : sizeof(T);
     Bytes values(shape_.chunk_rows() * std::max<std::size_t>(columns, 1) * value_bytes, '\0');
     if constexpr (std::is_same_v<T, std::string>) {

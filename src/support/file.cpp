@@ -88,7 +88,7 @@ void File::drop_from_cache() {
 }
 
 std::uint64_t File::size() const {
-  struct stat status {};
+  struct stat status{};
   if (::fstat(descriptor_, &status) != 0) throw_system_error("cannot read " + path_);
   return status.st_size;
 }

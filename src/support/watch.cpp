@@ -20,7 +20,7 @@ FileStamp stamp_of(const struct stat& status) {
 }
 
 FileStamp stamp_of(const File& file) {
-  struct stat status {};
+  struct stat status{};
   return ::fstat(file.descriptor(), &status) == 0 ? stamp_of(status) : FileStamp{};
 }
 
@@ -31,7 +31,7 @@ std::string change_message(const std::string& role, const std::string& path) {
 }  // namespace
 
 FileStamp FileStamp::of(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   return ::stat(path.c_str(), &status) == 0 ? stamp_of(status) : FileStamp{};
 }
 

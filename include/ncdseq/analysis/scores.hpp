@@ -62,7 +62,7 @@ struct Summary {
 
 struct Measure {
   std::string_view name;
-  double Summary::*value;
+  double Summary::* value;
 };
 inline constexpr std::array<Measure, 9> kMeasures{{{"accuracy", &Summary::accuracy},
                                                    {"macro_precision", &Summary::macro_precision},

@@ -33,13 +33,9 @@ namespace detail {
 template <class T>
 concept Plain = std::is_trivially_copyable_v<T>;
 template <class T>
-concept HasFields = requires(T value) {
-  value.fields();
-};
+concept HasFields = requires(T value) { value.fields(); };
 template <class T>
-concept Map = requires {
-  typename T::mapped_type;
-};
+concept Map = requires { typename T::mapped_type; };
 
 template <class T>
 void put(Bytes& out, const T& value) {

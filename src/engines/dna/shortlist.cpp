@@ -17,7 +17,7 @@ void Shortlist::keep_best(std::vector<Ranked>& ranked, std::size_t length) {
   for (const Ranked& each : std::span(ranked.begin(), end)) is_kept_[each.entry] = 1;
 }
 
-void Shortlist::keep_best_of_groups(std::uint32_t Reference::*group, std::size_t length) {
+void Shortlist::keep_best_of_groups(std::uint32_t Reference::* group, std::size_t length) {
   best_of_groups_.clear();
   for (const Ranked& ranked : seen_) {
     if (ranked.reference->*group >= places_of_groups_.size()) places_of_groups_.resize(ranked.reference->*group + 1);

@@ -36,7 +36,7 @@ class Shortlist {
   };
   void keep_best(std::vector<Ranked>& ranked, std::size_t length);
   /// Of `seen_`.
-  void keep_best_of_groups(std::uint32_t Reference::*group, std::size_t length);
+  void keep_best_of_groups(std::uint32_t Reference::* group, std::size_t length);
 
   const ReferenceMap& references_;
   const calls::EvidenceSpec* evidence_spec_ = nullptr;

@@ -72,7 +72,7 @@ class Reader {
     marks_.pop_back();
     return pop(stack_.size() - mark);
   }
-  void extend(std::vector<std::size_t> Pickle::Value::*list, const std::vector<std::size_t>& more) {
+  void extend(std::vector<std::size_t> Pickle::Value::* list, const std::vector<std::size_t>& more) {
     auto& target = pickle_.values[top()].*list;
     target.insert(target.end(), more.begin(), more.end());
   }

@@ -32,7 +32,7 @@ struct Sizes {
 /// One of `Sizes`, as users and files name it.
 struct SizeField {
   const char* name;
-  std::uint32_t Sizes::*member;
+  std::uint32_t Sizes::* member;
   std::uint32_t least;
   std::uint32_t most;
 };

@@ -78,7 +78,7 @@ std::uint64_t Shard::bases() const {
                                [](Range each) { return each.size(); });
 }
 
-std::uint64_t SliceBatch::expected(double ProteinTableDesign::*bytes_per_base) const {
+std::uint64_t SliceBatch::expected(double ProteinTableDesign::* bytes_per_base) const {
   double bytes = 0;
   for (const Slice& slice : slices) {
     bytes += static_cast<double>(slice.positions.size()) *

@@ -59,7 +59,7 @@ struct SliceBatch {
   NCDSEQ_FIELDS(shard, seed_bases, kind, is_compact, slices)
 
   /// What it is expected to take, by one of the design's rates.
-  [[nodiscard]] std::uint64_t expected(double ProteinTableDesign::*bytes_per_base) const;
+  [[nodiscard]] std::uint64_t expected(double ProteinTableDesign::* bytes_per_base) const;
 };
 
 /// All that follows from the catalogue. The tables' shapes wait for the surveys.
