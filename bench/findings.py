@@ -9,7 +9,7 @@ import statistics
 from collections import Counter
 from pathlib import Path
 
-from common import Checks, Row, Table, main, ncdseq, read_fasta, rows_of, write_fasta
+from common import Checks, Row, Table, main, ncdseq, one_thread, read_fasta, rows_of, write_fasta
 from peers import Kraken2
 from scorecard import RANKS, ZYMO_BLOCKS, Genome, as_references, classify, genomes_in, hold_out
 
@@ -160,5 +160,26 @@ def samples(data: Path, scratch: Path) -> None:
         checks.check(f"{title}: present", ", ".join(sorted(names)) or "none", f"{len(expected)}", names == expected)
 
 
+def ten_million(data: Path, scratch: Path) -> None:
+    """FASTQ reads, of which four fifths are of 20 new strains."""
+    folder, new = scratch / "whole-genomes", new_genomes(data)
+    reads, result = folder / "ten-million.fq", folder / "ten-million.h5"
+    if not result.exists():
+        rng = random.Random(1)
+        cells = {name: [each for each in genomes if not is_virus(each)] for name, genomes in new.items()}
+        sources = as_references(rng.sample(cells["strains"], 20) + rng.sample(cells["species"], 5), folder / "sources.tsv")
+        ncdseq("simulate", *sources, "-n", 10**7, "--length", 150, "--error-rate", 0.002, "-o", reads)
+        classify(database_of(folder, genomes_in(data, "reference")), result, reads)
+    checks = Checks()
+    for title, command in (
+        ("`profile`", ("profile", result)),
+        ("`extract`, nearly all of them", ("extract", result, "--exclude", "Viruses", "-o", "/dev/null")),
+        ("the same, into a gzipped file", ("extract", result, "--exclude", "Viruses", "--force", "-o", folder / "out.fq.gz")),
+    ):
+        done = one_thread(*command)
+        measured = f"{done.seconds:.1f} s, {done.megabytes:.0f} MB"
+        checks.check(title, measured, "30 s, 1 GB; goal 10 s", done.seconds < 30 and done.megabytes < 1000)
+
+
 if __name__ == "__main__":
-    main(__doc__, [communities, isolates, samples, held_out])
+    main(__doc__, [communities, isolates, samples, ten_million, held_out])

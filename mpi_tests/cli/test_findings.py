@@ -3,6 +3,7 @@
 import gzip
 import random
 
+import numpy as np
 import pytest
 from harness import ROOT, export, mutate, ncdseq, random_dna, refused, reverse_complement, rows_of, write_fasta, write_table
 from result_kit import classify
@@ -159,7 +160,7 @@ def test_bins(world, tmp_path):
 
 @pytest.fixture(scope="module")
 def amplicons(tmp_path_factory):
-    """Variants of two of eight genes, a relative of a third, and a stranger."""
+    """Variants of two of eight genes, a relative of a third, and an artefact."""
     folder, rng = tmp_path_factory.mktemp("amplicons"), random.Random(3)
     genes = {f"gene{i}": random_dna(rng, 1500) for i in range(8)}
     lineages = [(name, "Bacteria", f"P{i % 2}", f"F{i}", f"G{i}", f"G{i} s") for i, name in enumerate(genes)]
@@ -168,7 +169,7 @@ def amplicons(tmp_path_factory):
         "v2;size=20;": genes["gene0"][501:900],
         "v3;size=200": genes["gene1"][500:900],
         "v4;size=50": mutate(rng, genes["gene2"][500:900], 0.035),
-        "v5;size=30": random_dna(rng, 400),
+        "v5;size=30": "G" * 400,
     }
     references = ("-r", write_fasta(folder / "genes.fa", genes.items()), "--compressor", "dna")
     labels = write_table(folder / "labels.tsv", [("id", *RANKS), *lineages])
@@ -195,7 +196,7 @@ def test_qiime(amplicons):
 
 def test_a_feature_table_gives_many_samples(amplicons, tmp_path):
     biom = pytest.importorskip("biom")
-    features = biom.Table([[90, 0], [10, 5], [0, 60], [7, 0]], ["v1", "v2", "v3", "v5"], ["gut", "skin"])
+    features = biom.Table(np.array([[90, 0], [10, 5], [0, 60], [7, 0]]), ["v1", "v2", "v3", "v5"], ["gut", "skin"])
     (tmp_path / "t.tsv").write_text(features.to_tsv())
     with biom.util.biom_open(str(tmp_path / "t.biom"), "w") as file:
         features.to_hdf5(file, "a test")

@@ -8,6 +8,7 @@ AlignedReads::AlignedReads(const Sample& sample)
     : sample_(sample),
       labels_(sample.result->catalogue().labels),
       species_column_(labels_.find_column("species")),
+      genus_column_(labels_.find_column("genus")),
       known_(sample.result->hit_references()),
       reference_places_(sample.result->reference_count()) {}
 
@@ -20,10 +21,9 @@ std::uint32_t AlignedReads::place_of(std::uint64_t number) {
   reference.species = species_.size();
   if (named != labels::kNone) reference.species = species_places_.try_emplace(named, species_.size()).first->second;
   if (reference.species == species_.size()) {
-    const auto genus_column = labels_.find_column("genus");
     species_.push_back({named != labels::kNone ? labels_.taxa[named].name : reference.name,
                         deepest_call(row, {0, species_column_ ? *species_column_ + 1 : labels_.lineage_depth}),
-                        genus_column ? row[*genus_column] : labels::kNone});
+                        genus_column_ ? row[*genus_column_] : labels::kNone});
   }
   place = references_.size();
   return place - 1;
@@ -56,14 +56,15 @@ void AlignedReads::gather_hits(const calls::Rows& rows, std::size_t query) {
 }
 
 void AlignedReads::for_each(const std::function<void(const Read&)>& visit) {
-  sample_.result->for_each({.alignments = true}, [&](const calls::Rows& rows) {
+  sample_.result->for_each({.alignments = true}, [&](calls::Rows& rows) {
+    rows.withhold_below(kDefaultMinConfidence);
     for (std::size_t query = 0; query < rows.size(); ++query) {
       const std::uint64_t copies = sample_.reads_of(rows.ids[query]);
       if (copies == 0) continue;
       gather_hits(rows, query);
-      const bool is_sure = !species_column_ ||
-                           rows.confidences[query * labels_.columns.size() + *species_column_] >= kDefaultMinConfidence;
-      visit({copies, is_sure, hits_});
+      const auto calls = std::span(rows.calls).subspan(query * labels_.columns.size());
+      visit({copies, !species_column_ || calls[*species_column_] != labels::kNone,
+             genus_column_ ? calls[*genus_column_] : labels::kNone, hits_});
     }
   });
 }

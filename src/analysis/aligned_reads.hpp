@@ -29,6 +29,7 @@ class AlignedReads {
   struct Read {
     std::uint64_t copies;
     bool is_sure_of_species;    ///< Or the references have no such column.
+    labels::TaxonId genus;      ///< That it is confidently called to.
     std::span<const Hit> hits;  ///< Nearest first, and perhaps none.
   };
 
@@ -50,6 +51,7 @@ class AlignedReads {
   const Sample& sample_;
   const labels::Labels& labels_;
   std::optional<std::size_t> species_column_;
+  std::optional<std::size_t> genus_column_;
   store::HitReferences known_;
   std::vector<Species> species_;
   std::vector<Reference> references_;

@@ -20,6 +20,10 @@ struct BinTally {
   std::map<std::uint64_t, Aligned> by_reference;
 };
 
+// GTDB's bounds of a species.
+constexpr double kLeastSpeciesIdentity = 0.95;
+bool is_of_nearest_species(const Bin& bin) { return bin.identity >= kLeastSpeciesIdentity && bin.aligned > 0.5; }
+
 bool descends_from(const labels::Labels& labels, TaxonId taxon, TaxonId ancestor) {
   while (taxon > ancestor) taxon = labels.taxa[taxon].parent;  // A parent is numbered before its children.
   return taxon == ancestor;
@@ -30,7 +34,8 @@ class BinCaller {
   explicit BinCaller(const store::ResultReader& result)
       : labels_(result.catalogue().labels),
         references_(result.hit_references()),
-        species_(labels_.find_column("species")) {}
+        species_(labels_.find_column("species")),
+        has_alignments_(result.shape().has_alignments) {}
 
   void call(const BinTally& tally, Bin& bin) const {
     bin.calls.assign(labels_.columns.size(), kNone);
@@ -42,20 +47,20 @@ class BinCaller {
       if (share > 0.5) bin.calls[labels_.taxa[taxon].column] = taxon;
     }
     const auto nearest_row = find_nearest(tally, bin);
-    if (species_ && !nearest_row.empty() && nearest_row[*species_] != kNone) settle_species(nearest_row, bin);
+    if (species_ && !nearest_row.empty()) settle_species(nearest_row, *species_, bin);
     for (std::size_t column = 0; column < bin.calls.size(); ++column) {
       const auto called = tally.called_bases.find(bin.calls[column]);
       if (bin.calls[column] == kNone) continue;
       bin.supports[column] =
           called == tally.called_bases.end() ? 0 : static_cast<double>(called->second) / static_cast<double>(bin.bases);
     }
-    if (!nearest_row.empty()) find_novelty(nearest_row, called_shares, bin);
+    if (has_alignments_ && bin.bases > 0) bin.new_from = find_novelty(nearest_row, called_shares, bin);
   }
 
  private:
   std::span<const TaxonId> find_nearest(const BinTally& tally, Bin& bin) const {
     // Weighed as alignments are, so that a strain beats a sister species that lines up with a little more.
-    constexpr double kDifferenceCost = 3;
+    constexpr double kDifferenceCost = 2;
     const auto best = std::ranges::max_element(tally.by_reference, {}, [](const auto& each) {
       return static_cast<double>(each.second.bases) - kDifferenceCost * static_cast<double>(each.second.differences);
     });
@@ -68,35 +73,36 @@ class BinCaller {
     return labels_.row(reference.label_row);
   }
 
-  /// A whole genome's identity says more than its contigs' calls do. The bounds are GTDB's.
-  void settle_species(std::span<const TaxonId> nearest_row, Bin& bin) const {
-    constexpr double kLeastIdentity = 0.95;
-    constexpr double kLeastAligned = 0.5;
+  /// A whole genome's identity says more than its contigs' calls do.
+  void settle_species(std::span<const TaxonId> nearest_row, std::size_t species, Bin& bin) const {
     const auto lineage = std::span(bin.calls).first(labels_.lineage_depth);
-    if (bin.identity < kLeastIdentity) {
-      std::ranges::fill(lineage.subspan(*species_), kNone);
-    } else if (bin.aligned > kLeastAligned && lineage[*species_] != nearest_row[*species_]) {
+    if (bin.identity < kLeastSpeciesIdentity) {
+      std::ranges::fill(lineage.subspan(species), kNone);
+    } else if (is_of_nearest_species(bin) && nearest_row[species] != kNone &&
+               lineage[species] != nearest_row[species]) {
       std::ranges::fill(lineage, kNone);
-      std::ranges::copy(nearest_row.first(*species_ + 1), lineage.begin());
+      std::ranges::copy(nearest_row.first(species + 1), lineage.begin());
     }
   }
 
-  void find_novelty(std::span<const TaxonId> nearest_row, std::span<const double> called_shares, Bin& bin) const {
+  [[nodiscard]] std::optional<std::size_t> find_novelty(std::span<const TaxonId> nearest_row,
+                                                        std::span<const double> called_shares, const Bin& bin) const {
     const TaxonId deepest = deepest_call(bin.calls, {0, labels_.lineage_depth});
     const std::size_t end = species_ ? *species_ + 1 : labels_.lineage_depth;
     std::size_t column = deepest == kNone ? 0 : labels_.taxa[deepest].column + 1;
-    // Lineages lack some ranks.
-    while (column < end && nearest_row[column] == kNone &&
-           descends_from(labels_, deepest_call(nearest_row, {0, end}), deepest))
-      ++column;
+    if (column >= end || is_of_nearest_species(bin)) return std::nullopt;
+    // Nothing shows it to be new at a rank that its nearest reference lacks.
+    const bool is_kin = !nearest_row.empty() && descends_from(labels_, deepest_call(nearest_row, {0, end}), deepest);
+    while (is_kin && column + 1 < end && nearest_row[column] == kNone) ++column;
     // Contigs that are sure of different taxa show a mixture, and nothing new.
-    const bool is_mixed = column < end && called_shares[column] > 0.5 && (column != species_ || bin.identity >= 0.95);
-    if (column < end && !is_mixed) bin.new_from = column;
+    const bool is_mixed = called_shares[column] > 0.5 && (column != species_ || bin.identity >= kLeastSpeciesIdentity);
+    return is_mixed ? std::nullopt : std::optional(column);
   }
 
   const labels::Labels& labels_;
   store::HitReferences references_;
   std::optional<std::size_t> species_;
+  bool has_alignments_;
 };
 
 }  // namespace

@@ -28,13 +28,13 @@ class ReadSharer {
     for (Member& member : members) {
       member_of_species_[member.species] = &member;
       const labels::TaxonId genus = reads.species()[member.species].genus;
-      if (genus != labels::kNone && !are_amplicons) members_of_genus_[genus].push_back(&member);
+      if (genus != labels::kNone && !are_amplicons && !member.judgement.has_relative)
+        members_of_genus_[genus].push_back(&member);
     }
   }
 
   void share(const AlignedReads::Read& read) {
-    if (read.hits.empty()) return;
-    find_takers(read.hits);
+    find_takers(read);
     double all = 0;
     for (const Member* taker : takers_) all += taker->own_reads;
     for (Member* taker : takers_) {
@@ -51,9 +51,9 @@ class ReadSharer {
   }
 
  private:
-  void find_takers(std::span<const ReadHit> hits) {
+  void find_takers(const AlignedReads::Read& read) {
     takers_.clear();
-    for (const ReadHit& hit : hits) {
+    for (const ReadHit& hit : read.hits) {
       Member* const member = member_of_species_[hit.species];
       if (!takers_.empty() && !hit.is_nearest) return;
       if (member != nullptr && hit.divergence <= member->judgement.most_divergence &&
@@ -61,11 +61,8 @@ class ReadSharer {
         takers_.push_back(member);
     }
     if (!takers_.empty()) return;
-    // A strain has genes that its species' references lack, and a sister species' have.
-    const auto kin = members_of_genus_.find(reads_.species()[hits[0].species].genus);
-    if (kin == members_of_genus_.end()) return;
-    std::ranges::copy_if(kin->second, std::back_inserter(takers_),
-                         [&](const Member* member) { return hits[0].divergence <= member->judgement.most_divergence; });
+    // A strain has genes that its species' references lack. Those are called no lower than its genus.
+    if (const auto kin = members_of_genus_.find(read.genus); kin != members_of_genus_.end()) takers_ = kin->second;
   }
 
   const AlignedReads& reads_;
@@ -93,8 +90,7 @@ Findings find_species(const Sample& sample, bool are_amplicons) {
   AlignedReads reads(sample);
   const std::vector<SpeciesEvidence> evidence = gather_evidence(reads);
   are_amplicons |= sample.feature_reads || reads.are_genes();
-  const std::vector<Judgement> judgements =
-      are_amplicons ? judge_amplicons(evidence) : judge_genomes(evidence, reads.species());
+  const std::vector<Judgement> judgements = are_amplicons ? judge_amplicons(evidence) : judge_genomes(evidence);
 
   Findings findings;
   std::vector<Member> members;

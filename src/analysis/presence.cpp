@@ -3,46 +3,98 @@
 #include "analysis/presence.hpp"
 
 #include <algorithm>
-#include <cstdio>
-#include <numeric>
+#include <cmath>
 
 namespace ncdseq::analysis {
 namespace {
 
 /// Strains of a species have 95% of their bases in common (Jain and others 2018, doi:10.1038/s41467-018-07641-9).
 constexpr double kMostInSpecies = 0.05;
+/// The median read is nearer than the genome's mean.
+constexpr double kMostMedian = 0.04;
+constexpr double kClose = SpeciesEvidence::kCloseDivergence;
+/// A strain's own reads reach this far, in its most variable genes.
+constexpr double kMostInStrain = 0.15;
 constexpr std::uint64_t kLeastMarks = 10;
+constexpr std::uint64_t kEnoughMarks = 30;
+constexpr double kStrictEvenness = 0.7;
 
-Judgement judge_alone(const SpeciesEvidence& evidence) {
-  const Divergences& divergences = evidence.divergences;
-  if (divergences.reads() == 0) return {};
-  const auto& [all, close, matching_bases] = evidence.best_reference().second;
-  const bool is_near = divergences.median() <= 0.04;
-  if (all.marks() >= kLeastMarks && is_near && all.evenness() >= 0.65) return {Status::kPresent, 0.15, all.evenness()};
-  if (all.marks() >= 30 && !is_near && all.evenness() >= 0.55) return {Status::kRelative, 1, all.evenness()};
-  if (is_near) return {Status::kPartial, 1, all.evenness()};
-  return {};
+/// A strain may lack half of a reference. Few marks say less, and so must be more even.
+bool is_spread(const ReadSpread& spread) {
+  constexpr double kLeastEvenness = 0.4;
+  return spread.marks() >= kLeastMarks &&
+         spread.evenness() >= kLeastEvenness + 1 / std::sqrt(static_cast<double>(spread.marks()));
 }
+
+bool is_plainly_spread(const ReadSpread& spread) {
+  return spread.marks() >= kEnoughMarks && spread.evenness() >= kStrictEvenness;
+}
+
+class GenomeJudge {
+ public:
+  GenomeJudge(std::span<const SpeciesEvidence> all, const SpeciesEvidence& own)
+      : all_(all), own_(own), reads_(static_cast<double>(own.divergences.reads())), median_(own.divergences.median()) {}
+
+  [[nodiscard]] Judgement judge() const {
+    const auto& [all, close, matching_bases] = own_.best_reference().second;
+    if (is_near()) {
+      // An abundant species loses a few reads to each of its sisters, by recombination and by chance.
+      const bool is_overshadowed = shares_with(0.2, [&](auto& other) { return reads_of(other) >= 20 * reads_; });
+      const bool is_doubtful = all.marks() < kEnoughMarks && reads_within(kMostInSpecies) < 0.75 * reads_;
+      const bool is_present =
+          is_overshadowed ? is_plainly_spread(all) && median_ <= kClose : is_spread(all) && !is_doubtful;
+      return {is_present ? Status::kPresent : Status::kPartial, kMostInStrain, all.evenness()};
+    }
+    // A relative's reads grow more common away from a perfect match. A peak there is the species itself, beside it.
+    if (reads_within(kClose) >= 2 * (reads_within(kMostInSpecies) - reads_within(kClose)) && is_plainly_spread(close))
+      return {Status::kPresent, kMostInSpecies, close.evenness(), true};
+    // One organism's reads scatter over many species. The one with most of them stands for it.
+    constexpr double kFar = 0.17;
+    const bool is_first = !shares_with(0.1, [&](const SpeciesEvidence& other) {
+      // A strain keeps nearly all of its own.
+      const double lead = other.divergences.median() <= kClose ? 10 : 1;
+      return std::pair(reads_of(other), &other) > std::pair(lead * reads_, &own_);
+    });
+    if (is_first && is_spread(all) && all.marks() >= (median_ < kFar ? kEnoughMarks : 10 * kEnoughMarks))
+      return {Status::kRelative, 1, all.evenness()};
+    return {};
+  }
+
+ private:
+  static double reads_of(const SpeciesEvidence& evidence) { return static_cast<double>(evidence.divergences.reads()); }
+  [[nodiscard]] double reads_within(double divergence) const {
+    return static_cast<double>(own_.divergences.reads_within(divergence));
+  }
+
+  /// Whether so much of its own reads lines up with one other species that passes the test.
+  template <class Test>
+  [[nodiscard]] bool shares_with(double share, Test test) const {
+    return std::ranges::any_of(own_.shared, [&](const auto& each) {
+      return static_cast<double>(each.second) >= share * reads_ && test(all_[each.first]);
+    });
+  }
+
+  // An organism between two species gives each its nearer half, and so looks nearer to both than it is.
+  [[nodiscard]] bool is_near() const {
+    const auto is_other_half = [&](const SpeciesEvidence& other) {
+      return reads_of(other) >= 0.3 * reads_ && other.divergences.median() > kClose;
+    };
+    return median_ <= kClose || (median_ <= kMostMedian && !shares_with(0.5, is_other_half));
+  }
+
+  std::span<const SpeciesEvidence> all_;
+  const SpeciesEvidence& own_;
+  double reads_;
+  double median_;
+};
 
 }  // namespace
 
-std::vector<Judgement> judge_genomes(std::span<const SpeciesEvidence> evidence,
-                                     std::span<const AlignedReads::Species> species) {
+std::vector<Judgement> judge_genomes(std::span<const SpeciesEvidence> evidence) {
   std::vector<Judgement> judgements;
-  std::ranges::transform(evidence, std::back_inserter(judgements), judge_alone);
-  if (getenv("KNOB_DUMP")) {
-    for (std::size_t i = 0; i < evidence.size(); ++i) {
-      const auto& e = evidence[i];
-      if (e.divergences.reads() < 3) continue;
-      const auto& b = e.best_reference().second;
-      std::string others;
-      for (auto [o, n] : e.shared) others += fmt::format("{}={};", species[o].name, n);
-      fmt::print(stderr, "DUMP\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n", species[i].name, e.divergences.reads(),
-                 e.sure_reads, e.divergences.median(), e.divergences.reads_within(0.02),
-                 e.divergences.reads_within(kMostInSpecies), b.all.marks(), b.all.evenness(), b.close.marks(),
-                 b.close.evenness(), others);
-    }
-  }
+  judgements.reserve(evidence.size());
+  for (const SpeciesEvidence& each : evidence)
+    judgements.push_back(each.divergences.reads() == 0 ? Judgement{} : GenomeJudge(evidence, each).judge());
   return judgements;
 }
 

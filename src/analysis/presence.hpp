@@ -11,11 +11,11 @@ struct Judgement {
   Status status = Status::kAbsent;
   double most_divergence = 1;  ///< Of the reads that it may take.
   double evenness = NAN;
+  bool has_relative = false;  ///< Whose reads it must not take.
 };
 
 /// By species, as is the evidence.
-std::vector<Judgement> judge_genomes(std::span<const SpeciesEvidence> evidence,
-                                     std::span<const AlignedReads::Species> species);
+std::vector<Judgement> judge_genomes(std::span<const SpeciesEvidence> evidence);
 std::vector<Judgement> judge_amplicons(std::span<const SpeciesEvidence> evidence);
 
 }  // namespace ncdseq::analysis

@@ -110,10 +110,9 @@ for (const tree of document.querySelectorAll(".tree")) {{
 let closed = [];
 addEventListener("beforeprint", () => {{
   closed = [...document.querySelectorAll("details:not([open])")];
-closed.forEach(part = > part.open = true);
-}
-});
-addEventListener("afterprint", () = > closed.forEach(part = > part.open = false));
+  closed.forEach(part => part.open = true);
+}});
+addEventListener("afterprint", () => closed.forEach(part => part.open = false));
 )js";
 
 }  // namespace
