@@ -77,7 +77,10 @@ def kraken_rows(table: Table, kraken: Kraken2, samples: list[Path], truths: list
         for least in (10, 20, 30, 50, 70, 100, 150, 200, 300, 500, 1000, 2000):
             found = [{name: n / each.total() for name, n in each.items() if name and n >= least} for each in counts]
             trials[f"confidence {confidence}, {least} reads"] = mean_scores(found, truths)
-    for title, best in (("F1", max(trials, key=lambda x: trials[x][0])), ("L1", min(trials, key=lambda x: trials[x][1]))):
+    for title, best in (
+        ("F1", max(trials, key=lambda x: trials[x][0])),
+        ("L1", min(trials, key=lambda x: trials[x][1])),
+    ):
         table.row(f"Kraken2, best for {title}: {best}", *(f"{score:.3f}" for score in trials[best]))
 
 
@@ -167,14 +170,19 @@ def ten_million(data: Path, scratch: Path) -> None:
     if not result.exists():
         rng = random.Random(1)
         cells = {name: [each for each in genomes if not is_virus(each)] for name, genomes in new.items()}
-        sources = as_references(rng.sample(cells["strains"], 20) + rng.sample(cells["species"], 5), folder / "sources.tsv")
+        sources = as_references(
+            rng.sample(cells["strains"], 20) + rng.sample(cells["species"], 5), folder / "sources.tsv"
+        )
         ncdseq("simulate", *sources, "-n", 10**7, "--length", 150, "--error-rate", 0.002, "-o", reads)
         classify(database_of(folder, genomes_in(data, "reference")), result, reads)
     checks = Checks()
     for title, command in (
         ("`profile`", ("profile", result)),
         ("`extract`, nearly all of them", ("extract", result, "--exclude", "Viruses", "-o", "/dev/null")),
-        ("the same, into a gzipped file", ("extract", result, "--exclude", "Viruses", "--force", "-o", folder / "out.fq.gz")),
+        (
+            "the same, into a gzipped file",
+            ("extract", result, "--exclude", "Viruses", "--force", "-o", folder / "out.fq.gz"),
+        ),
     ):
         done = one_thread(*command)
         measured = f"{done.seconds:.1f} s, {done.megabytes:.0f} MB"

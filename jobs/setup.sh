@@ -7,6 +7,7 @@ APT_BUILD_PACKAGES=(ninja-build pkg-config openmpi-bin libopenmpi-dev libhdf5-de
   libbz2-dev liblzma-dev libarchive-dev libisal-dev libxxhash-dev libfmt-dev libcxxopts-dev libtomlplusplus-dev
   nlohmann-json3-dev libboost-dev)
 CONDA_FOLDER=$PWD/.env
+export CLANG_VERSION=22 # For the linters and the fuzzers.
 CORES=$(env -u OMP_NUM_THREADS nproc)
 JOBS=${CMAKE_BUILD_PARALLEL_LEVEL:-$((CORES < 16 ? CORES : 16))}
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
@@ -30,6 +31,9 @@ apt_install() {
   "${apt[@]}" update || say "some package lists could not be updated"
   "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
 }
+
+# Makes Clang read the C++ library of the GCC in use.
+gcc_library_option() { echo "--gcc-install-dir=$(dirname "$("${CXX:-c++}" -print-libgcc-file-name)")"; }
 
 conda_program() { type -P micromamba || type -P mamba || type -P conda; }
 

@@ -31,7 +31,9 @@ def test_a_taxon_and_the_rest_make_the_whole(world):
         lambda call: call["species"] == "Beta one" or call["taxid"] == "0"
     )
     guesses = ("--min-confidence", 0)
-    assert extract(world.result, "--taxon", "Viruses", *guesses) == reads(lambda x: x["superkingdom"] == "Viruses", *guesses)
+    assert extract(world.result, "--taxon", "Viruses", *guesses) == reads(
+        lambda x: x["superkingdom"] == "Viruses", *guesses
+    )
 
 
 @pytest.mark.parametrize(("suffix", "library"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])

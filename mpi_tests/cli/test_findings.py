@@ -5,7 +5,18 @@ import random
 
 import numpy as np
 import pytest
-from harness import ROOT, export, mutate, ncdseq, random_dna, refused, reverse_complement, rows_of, write_fasta, write_table
+from harness import (
+    ROOT,
+    export,
+    mutate,
+    ncdseq,
+    random_dna,
+    refused,
+    reverse_complement,
+    rows_of,
+    write_fasta,
+    write_table,
+)
 from result_kit import classify
 from sample_kit import RANKS, reads_of
 
@@ -47,13 +58,17 @@ def test_breadth_is_the_share_of_the_genome_under_reads(world):
         if hit["query"].startswith("beta") and hit["place"] == "1":
             start = int(hit["position"]) + (len(genome) - 2001) * hit["record"].endswith(".2")
             covered |= set(range(start, start + int(hit["aligned"])))
-    assert float(by_species(profile(world.result))["Beta one"]["breadth"]) == pytest.approx(len(covered) / 30_000, abs=0.01)
+    assert float(by_species(profile(world.result))["Beta one"]["breadth"]) == pytest.approx(
+        len(covered) / 30_000, abs=0.01
+    )
 
 
 def test_a_rare_species_shows_beside_its_abundant_sister_or_relative(world, tmp_path):
     rng = random.Random(1)
     reads = reads_of(rng, world.genomes["Alpha one"], 4000) + reads_of(rng, world.genomes["Alpha two"], 100)
-    reads += reads_of(rng, mutate(rng, world.genomes["Beta one"], 0.1), 3000) + reads_of(rng, world.genomes["Beta one"], 300)
+    reads += reads_of(rng, mutate(rng, world.genomes["Beta one"], 0.1), 3000) + reads_of(
+        rng, world.genomes["Beta one"], 300
+    )
     rows = profile(world.classify(tmp_path / "r.h5", write_fasta(tmp_path / "r.fa", enumerate(reads))))
     assert statuses(rows) == dict.fromkeys(("Alpha one", "Alpha two", "Beta one"), "present")
     assert [int(row["reads"]) for row in rows] == pytest.approx([4000, 300, 100], rel=0.15)
@@ -85,7 +100,9 @@ def test_other_tools_formats_agree_with_the_table(world, tmp_path):
     assert all(int(x["kraken_assigned_reads"]) + int(x["added_reads"]) == int(x["new_est_reads"]) for x in bracken)
     assert sum(float(x["fraction_total_reads"]) for x in bracken) == pytest.approx(1, abs=1e-4)
 
-    lines = [line.split("\t") for line in ncdseq("profile", world.result, "--format", "cami-profile").stdout.splitlines()]
+    lines = [
+        line.split("\t") for line in ncdseq("profile", world.result, "--format", "cami-profile").stdout.splitlines()
+    ]
     cami = {cells[3].split("|")[-1]: float(cells[4]) / 100 for cells in lines if cells[0].isdigit()}
     for name, row in rows.items():
         assert cami[name if name in present else "Gamma"] == pytest.approx(float(row["abundance"]), abs=1e-6)
@@ -141,14 +158,20 @@ def test_bins(world, tmp_path):
         return [(f"{name}{start}", bases[start : start + 5000]) for start in range(0, len(bases), 5000)]
 
     bins = {
-        "dirty": contigs("a", mutate(rng, world.genomes["Alpha one"], 0.01)) + contigs("b", world.genomes["Beta one"][:10_000]),
+        "dirty": contigs("a", mutate(rng, world.genomes["Alpha one"], 0.01))
+        + contigs("b", world.genomes["Beta one"][:10_000]),
         "empty": [],
         "mixed": contigs("d", world.genomes["Delta one"]) + contigs("g", world.genomes["Gamma one"]),
         "new": contigs("g", mutate(rng, world.genomes["Gamma one"], 0.08)),
     }
     result = world.classify(tmp_path / "r.h5", *(write_fasta(tmp_path / f"{x}.fa", y) for x, y in bins.items()))
     dirty, empty, mixed, new = export(result, "bins")
-    assert (dirty["call"], dirty["rank"], dirty["nearest"], dirty["new_from"]) == ("Alpha one", "species", "Alpha_one", "")
+    assert (dirty["call"], dirty["rank"], dirty["nearest"], dirty["new_from"]) == (
+        "Alpha one",
+        "species",
+        "Alpha_one",
+        "",
+    )
     assert (dirty["disagreeing_contigs"], dirty["disagreeing_bases"], dirty["contigs"]) == ("b0 b5000", "10000", "14")
     assert float(dirty["identity"]) == pytest.approx(0.99, abs=0.002)
     assert float(dirty["genus_support"]) == pytest.approx(6 / 7, abs=1e-5)
@@ -173,7 +196,9 @@ def amplicons(tmp_path_factory):
     }
     references = ("-r", write_fasta(folder / "genes.fa", genes.items()), "--compressor", "dna")
     labels = write_table(folder / "labels.tsv", [("id", *RANKS), *lineages])
-    return classify(folder / "v.h5", *references, "--labels", labels, "-q", write_fasta(folder / "v.fa", variants.items()))
+    return classify(
+        folder / "v.h5", *references, "--labels", labels, "-q", write_fasta(folder / "v.fa", variants.items())
+    )
 
 
 def test_amplicons_count_by_their_sizes(amplicons):

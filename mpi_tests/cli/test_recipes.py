@@ -59,7 +59,10 @@ def write_samples(folder, world, rng):
     (folder / "barcode01/0.fastq").write_text(fastq(enumerate(noisy)))
     write_fasta(folder / "bins/1.fa", [("c1", mutate(rng, beta, 0.01))])
     genes = [random_dna(rng, 1400) for _ in range(6)]
-    text = "".join(f">A{i}.1.1400 Bacteria;Bacillota;Bacilli;Bacillales;Bacillaceae;Genus{i};uncultured bacterium\n{x}\n" for i, x in enumerate(genes))
+    text = "".join(
+        f">A{i}.1.1400 Bacteria;Bacillota;Bacilli;Bacillales;Bacillaceae;Genus{i};uncultured bacterium\n{x}\n"
+        for i, x in enumerate(genes)
+    )
     (folder / "silva.fa.gz").write_bytes(gzip.compress(text.encode()))
     write_fasta(folder / "variants.fa", [("v1", genes[1][500:750]), ("v2", genes[4][500:750])])
     write_table(folder / "features.tsv", [("#OTU ID", "a", "b"), ("v1", 10, 0), ("v2", 3, 8)])
@@ -76,7 +79,9 @@ def folder(world, tmp_path_factory):
 
 def test_the_commands(folder):
     found = table(folder / "gut.species.tsv")
-    assert {row["species"]: int(row["reads"]) for row in found if row["status"] == "present"} == pytest.approx(SAMPLE, abs=3)
+    assert {row["species"]: int(row["reads"]) for row in found if row["status"] == "present"} == pytest.approx(
+        SAMPLE, abs=3
+    )
     assert gzip.decompress((folder / "microbes_2.fq.gz").read_bytes()).count(b"@pair") == pytest.approx(315, abs=3)
     assert (folder / "viral.fq").read_text().count("@pair") == 30
     assert [row["name"] for row in table(folder / "samples.tsv") if row["long"] == "60"] == ["Beta one"]
@@ -104,7 +109,9 @@ def test_snakemake(folder):
     assert table(folder / "species.tsv") == table(folder / "gut.species.tsv")
 
 
-@pytest.mark.parametrize(("language", "program"), [("python", sys.executable), pytest.param("r", "Rscript", marks=needs("Rscript"))])
+@pytest.mark.parametrize(
+    ("language", "program"), [("python", sys.executable), pytest.param("r", "Rscript", marks=needs("Rscript"))]
+)
 def test_reading_a_result(folder, language, program):
     (folder / "script").write_text(*blocks("docs/recipes.md", language))
     genera = Counter(row["genus"] for row in export(folder / "gut.h5") if row["genus"])

@@ -20,7 +20,8 @@ onload = () => {
   all("details").forEach(part => part.open = true);
   const within = (a, b) => a.left > b.left - 1 && a.right < b.right + 1 && a.top > b.top - 1 && a.bottom < b.bottom + 1;
   const tree = page.querySelector(".tree"), views = [];
-  const look = () => views.push(all("tbody tr", tree).filter(row => row.offsetHeight).map(row => row.cells[0].textContent));
+  const look = () =>
+    views.push(all("tbody tr", tree).filter(row => row.offsetHeight).map(row => row.cells[0].textContent));
   if (tree) {
     look();
     tree.querySelector("button")?.click();
@@ -42,7 +43,8 @@ onload = () => {
     overflows: page.documentElement.scrollWidth > page.documentElement.clientWidth,
     clipped: all("svg text, svg .mark").filter(mark =>
       !within(mark.getBoundingClientRect(), mark.ownerSVGElement.getBoundingClientRect())).map(m => m.textContent),
-    smallest: Math.min(12, ...all("svg text").map(x => parseFloat(frame.getComputedStyle(x).fontSize) * x.ownerSVGElement.getScreenCTM().a)),
+    smallest: Math.min(12, ...all("svg text").map(x =>
+      parseFloat(frame.getComputedStyle(x).fontSize) * x.ownerSVGElement.getScreenCTM().a)),
     cards: all(".card").map(card => ({
       title: card.querySelector("h3").textContent,
       caption: card.querySelector("p").textContent,
@@ -121,14 +123,22 @@ def test_a_result_is_drawn_beside_its_truth(browse, community, result):
     assert first_card(page, "Calibration")["marks"]
     assert {"true", "predicted"} <= set(texts_of(first_card(page, "Against the truth")))
     mistakes = Counter((row, column) for row, column in zip(true, called) if row != column)
-    assert {(row, column): int(count) for row, column, count, _ in first_card(page, "Commonest mistakes")["rows"]} == mistakes
+    assert {
+        (row, column): int(count) for row, column, count, _ in first_card(page, "Commonest mistakes")["rows"]
+    } == mistakes
     assert "The truth covers" not in page["text"]
     assert export(result, "manifest")[0]["reference"] in page["text"] and "ncdseq classify -r" in page["text"]
 
 
 @needs("chromium")
 def test_labels_and_paths_stay_text(tmp_path, browse, community):
-    names = ["<script>alert(1)</script>", "x\"'><img src=x onerror=alert(1)>", "&amp; {} </title></svg>", "é" * 40, "=1+1"]
+    names = [
+        "<script>alert(1)</script>",
+        "x\"'><img src=x onerror=alert(1)>",
+        "&amp; {} </title></svg>",
+        "é" * 40,
+        "=1+1",
+    ]
     column = "<a>kind"
     labels = [("id", column), *((genome, names[i % 5]) for i, genome in enumerate(community.genomes))]
     truth = write_table(tmp_path / "truth.tsv", [("id", column), *((read, names[0]) for read, _ in community.reads)])

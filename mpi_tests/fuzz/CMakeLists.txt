@@ -1,7 +1,8 @@
 # libFuzzer targets, built by run.sh with clang. Only the parsers are compiled, so this is a project of its own.
 cmake_minimum_required(VERSION 4.4)
 project(ncdseq_fuzz LANGUAGES CXX)
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(root ${PROJECT_SOURCE_DIR}/../..)
 include(${root}/cmake/dependencies.cmake)
 

@@ -8,8 +8,10 @@ seconds=${1:-60}
 targets=("${@:2}")
 ((${#targets[@]} > 0)) || targets=(sequences table taxonomy values)
 
-apt_install "${APT_BUILD_PACKAGES[@]}" clang libclang-rt-dev libomp-dev || say "using the tools that are loaded"
-CC=clang CXX=clang++ cmake -S mpi_tests/fuzz -B build/fuzz >/dev/null
+apt_install "${APT_BUILD_PACKAGES[@]}" "clang-$CLANG_VERSION" "lib"{clang-rt,omp}"-$CLANG_VERSION-dev" ||
+  say "using the tools that are loaded"
+cmake -S mpi_tests/fuzz -B build/fuzz -DCMAKE_C_COMPILER="clang-$CLANG_VERSION" \
+  -DCMAKE_CXX_COMPILER="clang++-$CLANG_VERSION" >/dev/null
 compile build/fuzz
 cd build/fuzz
 

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "dna_kit.hpp"
@@ -13,8 +14,9 @@ TEST(Masks, LeaveNoLongWordTwiceAndPlainSequenceAlone) {
     touched += distilled({plain, random_bases(random, 150)})[0] != plain ? 1 : 0;
 
     const std::string unit = random_bases(random, 13 + random() % 300);
-    const std::string copy = round % 2 == 0 ? unit + unit + unit : random_bases(random, 9) + reverse_complement(unit);
-    const std::string left = distilled({plain + unit + copy})[0];
+    const std::string copy =
+        round % 2 == 0 ? fmt::format("{0}{0}{0}", unit) : random_bases(random, 9) + reverse_complement(unit);
+    const std::string left = distilled({fmt::format("{}{}{}", plain, unit, copy)})[0];
     for (std::size_t at = 0; at + 24 <= left.size(); at += 5) {
       const std::string word = left.substr(at, 24);
       if (word.find('N') != std::string::npos) continue;

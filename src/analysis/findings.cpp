@@ -57,7 +57,7 @@ class ReadSharer {
       Member* const member = member_of_species_[hit.species];
       if (!takers_.empty() && !hit.is_nearest) return;
       if (member != nullptr && hit.divergence <= member->judgement.most_divergence &&
-          std::ranges::count(takers_, member) == 0)
+          !std::ranges::contains(takers_, member))
         takers_.push_back(member);
     }
     if (!takers_.empty()) return;

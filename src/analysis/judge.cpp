@@ -87,7 +87,7 @@ std::vector<Scorecard> Judge::finish(const std::vector<std::string>& called_colu
   std::vector<Scorecard> cards;
   for (Column& column : columns_) {
     column.classes.give_names(column.card);
-    const auto is_in = [&](const auto& names) { return std::ranges::count(names, column.card.label()) > 0; };
+    const auto is_in = [&](const auto& names) { return std::ranges::contains(names, column.card.label()); };
     if (is_in(true_columns) && is_in(called_columns)) cards.push_back(std::move(column.card));
   }
   if (cards.empty())

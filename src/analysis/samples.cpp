@@ -24,7 +24,7 @@ std::vector<std::string> names_from_paths(const std::vector<std::string>& paths)
   for (const auto& path : paths) {
     const std::string name = base_name(without_suffix(path));
     const std::string unique = uses[name] > 1 ? without_suffix(path) : name;
-    if (std::ranges::count(names, unique) > 0) refuse("{}: it is given twice", path);
+    if (std::ranges::contains(names, unique)) refuse("{}: it is given twice", path);
     names.push_back(unique);
   }
   return names;

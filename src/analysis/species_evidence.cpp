@@ -23,7 +23,8 @@ double Divergences::median(double most) const {
   const std::uint64_t all = reads_within(most);
   std::uint64_t passed = 0;
   for (std::size_t step = 0; step < by_step_.size() && all > 0; ++step) {
-    if (2 * (passed += by_step_[step]) >= all) return static_cast<double>(step) * kStep;
+    passed += by_step_[step];
+    if (2 * passed >= all) return static_cast<double>(step) * kStep;
   }
   return NAN;
 }

@@ -75,7 +75,10 @@ void TruthMatcher::match_files(const store::ResultReader& result) {
 
 std::optional<std::uint32_t> TruthMatcher::take_by_id(const std::string& id) {
   auto row = take(id);
-  if (!row && (row = take(id + "/1"))) take(id + "/2");
+  if (!row) {
+    row = take(id + "/1");
+    if (row) take(id + "/2");
+  }
   if (!row && (id.ends_with("/1") || id.ends_with("/2"))) row = take(id.substr(0, id.size() - 2));
   return row;
 }

@@ -62,7 +62,7 @@ double RuleCaller::confidence_ceiling(std::uint64_t length, bool is_hosts) const
 }
 
 void RuleCaller::call_by_posterior(const Batch& batch, std::size_t query, std::size_t view) {
-  Posterior& posterior = *posterior_;
+  Posterior& posterior = posterior_.value();
   posterior.weigh(batch, query, view);
   posterior.top_shares(verdict_.top_shares);
   if (posterior.voters().empty()) return;

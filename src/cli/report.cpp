@@ -33,7 +33,7 @@ OptionGroup plan_group() {
   for (const OptionGroup& shared : {reference_group(true), query_group(), call_group()}) {
     std::ranges::copy_if(shared.options, std::back_inserter(group.options), [](const Option& option) {
       return option.name == "db" || option.name == "subsample" ||
-             std::ranges::count(pipeline::kSweepAxes, option.name) > 0;
+             std::ranges::contains(pipeline::kSweepAxes, option.name);
     });
   }
   return group;

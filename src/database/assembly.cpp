@@ -35,12 +35,12 @@ void Assembly::copy_bases(const std::function<void(std::string_view)>& write) co
     const RecordSpan& record_span = pool_.spans[pick.record_span];
     const PackedFile& packed_file = pool_.packed_files[record_span.packed_file];
     if (std::exchange(mapped, &packed_file) != &packed_file) kept_from = file.emplace(packed_file.path).bytes().data();
-    const std::string_view bytes =
-        PackedBases{file->bytes().substr(packed_file.offset), {}}.bytes_of(record_span.in_packed_file(pick.span()));
+    const std::string_view bytes = PackedBases{file.value().bytes().substr(packed_file.offset), {}}.bytes_of(
+        record_span.in_packed_file(pick.span()));
     for (std::size_t at = 0; at < bytes.size(); at += kStepBytes) {
       write(bytes.substr(at, kStepBytes));
       const char* reached = bytes.data() + at;
-      if (reached >= kept_from + kStepBytes) file->release({std::exchange(kept_from, reached), reached});
+      if (reached >= kept_from + kStepBytes) file.value().release({std::exchange(kept_from, reached), reached});
     }
   }
 }

@@ -122,6 +122,7 @@ std::vector<Pick> draw_balanced(const RecordPool& pool, const Sampling& sampling
 
 std::vector<Pick> draw_whole(const RecordPool& pool) {
   std::vector<Pick> picks;
+  picks.reserve(pool.spans.size());
   for (std::uint32_t record_span = 0; record_span < pool.spans.size(); ++record_span) {
     picks.push_back({record_span, 0, static_cast<std::uint32_t>(pool.spans[record_span].span.size()), 1});
   }

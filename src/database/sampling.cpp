@@ -1,6 +1,7 @@
 #include "ncdseq/database/sampling.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "ncdseq/support/error.hpp"
 #include "ncdseq/support/text.hpp"
@@ -8,7 +9,7 @@
 namespace ncdseq::database {
 
 std::map<std::string, std::string> Sampling::settings() const {
-  std::map<std::string, std::string> used{{"sampling", std::string(kModeNames[static_cast<int>(mode)])}};
+  std::map<std::string, std::string> used{{"sampling", std::string(kModeNames[std::to_underlying(mode)])}};
   const auto draws = [&](Mode random) { return mode == Mode::kAuto || (mode == random && !from_table); };
   if (fragment_length > 0) used["fragment-length"] = std::to_string(fragment_length);
   if (!rank.empty()) used["rank"] = rank;

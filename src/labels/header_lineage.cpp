@@ -28,7 +28,7 @@ std::string_view before(std::string_view text, std::string_view end) { return te
 }  // namespace
 
 bool may_hold_lineage(std::string_view id, std::string_view description) {
-  return id.find(';') != std::string_view::npos || description.find(';') != std::string_view::npos;
+  return id.contains(';') || description.contains(';');
 }
 
 Lineage lineage_in_header(std::string_view id, std::string_view description) {

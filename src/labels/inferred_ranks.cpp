@@ -18,7 +18,7 @@ Ranks pr2_ranks(const Names& names, const std::vector<Anchor>& anchors) {
   Ranks ranks{kSuperkingdom, kSupergroup, kDivision, kSubdivision, kClass, kOrder, kFamily, kGenus, kSpecies};
   if (names.size() + 1 == ranks.size()) std::erase(ranks, kSubdivision);
   if (names.size() != ranks.size() || anchors[0] != kSuperkingdom || code_of(names[0]) == Code::kViruses) return {};
-  const auto has_space = [](std::string_view name) { return name.find(' ') != std::string_view::npos; };
+  const auto has_space = [](std::string_view name) { return name.contains(' '); };
   const std::string_view species = names.back();
   if (std::ranges::any_of(names, has_space) || species.find('_') == std::string_view::npos || species[0] >= 'a')
     return {};

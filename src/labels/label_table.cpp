@@ -97,7 +97,7 @@ void LabelTable::refuse_missing_header() const {
 const std::string& LabelTable::text(const std::string& cell) const {
   if (cell.size() > kMaxLabelBytes) refuse("{}: a label is over the limit of {} bytes", place(), kMaxLabelBytes);
   if (!is_utf8(cell)) refuse("{}: this is not UTF-8 text: save the table as CSV (UTF-8)", place());
-  return cell;
+  return cell;  // NOLINT(bugprone-return-const-ref-from-parameter): every cell is of the row that is held.
 }
 
 std::string LabelTable::genome() const {
@@ -113,7 +113,7 @@ Annotation LabelTable::read_lineage(const std::string& cell) {
   lineage_log_.add(lineage);
   if (!lineage.ranks.empty()) return std::move(lineage.ranks);
   // Such a column may hold plain names, as a viral lineage does.
-  if (cell.find(';') != std::string::npos) unread_lineages_.add(fmt::format("'{:.80}'", cell));
+  if (cell.contains(';')) unread_lineages_.add(fmt::format("'{:.80}'", cell));
   return {{lineage_name_, {cell}}};
 }
 

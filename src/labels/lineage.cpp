@@ -10,7 +10,7 @@ namespace ncdseq::labels {
 namespace {
 
 char separator_of(std::string_view text) {
-  if (text.find("|p__") != std::string_view::npos) return '|';                             // MetaPhlAn
+  if (text.contains("|p__")) return '|';                                                   // MetaPhlAn
   if (text.size() > 1 && text[1] == ':' && text.find(';') >= text.size() - 1) return ',';  // SINTAX
   return ';';
 }
@@ -45,7 +45,7 @@ std::string_view without_root(std::string_view text) {
 
 Lineage parse_lineage(std::string_view text, Maker maker) {
   if (text.ends_with(';')) maker = Maker::kUnknown;  // Its last field is empty.
-  if (text.find("cellular organisms;") != std::string_view::npos) maker = Maker::kNcbi;
+  if (text.contains("cellular organisms;")) maker = Maker::kNcbi;
   text = without_root(trim(text));
   if (text.starts_with("tax=")) text.remove_prefix(text.find('=') + 1);
   const Names names = names_in(text);

@@ -105,9 +105,8 @@ bool is_among(std::span<const std::string_view> names, std::string_view name) {
 }
 
 bool is_clade(std::string_view name) {
-  const bool joins_taxa = name.find('/') != std::string_view::npos && name.ends_with(" group");
-  return joins_taxa || is_among(kClades, name) || name.find(" viruses") != std::string_view::npos ||
-         name.find(" subgen") != std::string_view::npos;
+  const bool joins_taxa = name.contains('/') && name.ends_with(" group");
+  return joins_taxa || is_among(kClades, name) || name.contains(" viruses") || name.contains(" subgen");
 }
 
 /// Among eukaryotes -idae is an animal's or a protist's family, and a plant's or a fungus's subclass.
@@ -147,7 +146,7 @@ void anchor_binomial(const Names& names, std::vector<Anchor>& anchors) {
     if (const auto genus = binomial ? possible_genera.find(binomial->genus) : possible_genera.end();
         binomial && genus != possible_genera.end()) {
       anchors[genus->second] = kGenus;
-      const bool is_pathovar = names[i].find(" pv. ") != std::string_view::npos;
+      const bool is_pathovar = names[i].contains(" pv. ");
       if (!binomial->species.empty() && !is_pathovar) anchors[i] = kSpecies;
       return;
     }

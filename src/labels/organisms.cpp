@@ -22,8 +22,7 @@ bool has_word(std::string_view name, std::string_view word) {
 }
 
 bool has_any_word(std::string_view name, std::initializer_list<std::string_view> words) {
-  return name.find(' ') != std::string_view::npos &&
-         std::ranges::any_of(words, [&](std::string_view word) { return has_word(name, word); });
+  return name.contains(' ') && std::ranges::any_of(words, [&](std::string_view word) { return has_word(name, word); });
 }
 
 bool has_group_word(std::string_view name) {
@@ -73,7 +72,7 @@ std::string_view species_within(std::string_view genus, std::string_view organis
 
 bool is_informal_group(std::string_view name) {
   // An unnamed species may cite its group: "Plasmodium sp. gorilla clade G2".
-  if (is_nameless_organism(name) || name.find("sp. ") != std::string_view::npos) return false;
+  if (is_nameless_organism(name) || name.contains("sp. ")) return false;
   return has_group_word(name);
 }
 

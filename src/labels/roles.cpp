@@ -11,7 +11,7 @@ Role role_of(std::string_view typed_name) {
   std::string name = column_name(typed_name);
   if (rank_of(name)) return Role::kRank;
   // "Tax ID", "tax_id" and R's "tax.id" are one name.
-  std::erase_if(name, [](char letter) { return std::string_view(" _.-#").find(letter) != std::string_view::npos; });
+  std::erase_if(name, [](char letter) { return std::string_view(" _.-#").contains(letter); });
   const auto is_one_of = [&](std::initializer_list<std::string_view> names) {
     return std::find(names.begin(), names.end(), name) != names.end();
   };

@@ -45,7 +45,7 @@ bool TableReader::read_ahead() {
   } catch (const sequence::DamagedData& fault) {
     refuse("{}: line {}: {}", name_, number, fault.what());
   }
-  if (text.find('\0') != std::string_view::npos) {
+  if (text.contains('\0')) {
     refuse("{}: this is a workbook, UTF-16 or binary data, not a text table: save it as CSV (UTF-8)", name_);
   }
   if (text.size() >= kMaxRowBytes) refuse("{}: line {} is over the limit of {}", name_, number, as_bytes(kMaxRowBytes));
@@ -71,7 +71,8 @@ bool TableReader::read_row(TableRow& cells) {
   if (split_cells(*line, separator_, cells)) return true;
   std::string row = *line;
   while (lines_taken_ - line_number_ < kMaxLinesInRow && row.size() < kMaxRowBytes && (line = take_line()) != nullptr) {
-    if (split_cells((row += '\n') += *line, separator_, cells)) return true;
+    (row += '\n') += *line;
+    if (split_cells(row, separator_, cells)) return true;
   }
   refuse("{}: a quote is never closed", place());
 }

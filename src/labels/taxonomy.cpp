@@ -90,7 +90,7 @@ void Taxonomy::read(const std::string& member, sequence::Input& input) {
       nodes_.push_back({taxid, next_taxid(), main_rank(next_field(line))});
     } else if (kind == 2) {
       merges_.push_back({taxid, next_taxid()});
-    } else if (const auto name = next_field(line); line.find("scientific name") != std::string_view::npos) {
+    } else if (const auto name = next_field(line); line.contains("scientific name")) {
       if (name.empty() || name.find_first_of("\t\r") != std::string_view::npos) {
         refuse("{}: {}: line {}: the name is empty, or a '|' is missing after it", source_name_, member, number);
       }

@@ -93,7 +93,7 @@ std::vector<std::string> label(std::vector<Source>& sources, const CommunityOpti
     }
     if (labelled.genome.empty()) labelled.genome = sources[i].record.id;
     for (const auto& each : labelled.annotation) {
-      if (std::ranges::count(columns, each.first) == 0) columns.push_back(each.first);
+      if (!std::ranges::contains(columns, each.first)) columns.push_back(each.first);
     }
   }
   if (unlabelled.count() > 0)

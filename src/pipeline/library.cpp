@@ -26,7 +26,7 @@ void for_each_answer(const calls::Rows& rows, const labels::Labels& labels, cons
 }
 
 std::string read_bases(const std::string& id, const std::string& bases) {
-  if (bases.find('>') != std::string::npos) refuse("sequence {}: '>' is not a DNA letter", id);
+  if (bases.contains('>')) refuse("sequence {}: '>' is not a DNA letter", id);
   const std::string text = ">\n" + bases;
   sequence::Record record;
   sequence::Reader("sequence " + id, [rest = std::string_view(text)]() mutable {

@@ -71,7 +71,7 @@ bool is_result_finished(const Run& run, const QuerySet& queries, const std::stri
   if (!run.options().force && !run.options().dry_run && std::filesystem::is_regular_file(output)) {
     try {
       compare_queries(queries, store::read_result_header({output, store::H5File::Access::kRead}), provenance);
-    } catch (const InputError&) {
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch)
       // It is no result, which the run words better.
     }
   }

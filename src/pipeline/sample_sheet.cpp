@@ -61,7 +61,7 @@ std::vector<Sample> read_sheet(const std::string& path) {
   for (std::vector<std::string> cells; table.next(cells);) {
     for (const std::size_t column : unknown_columns) refuse_stray_reads(cells[column], table.header()[column], table);
     const std::string& name = cells[*name_column];
-    if (name.empty() || name[0] == '.' || name.find('/') != std::string::npos) {
+    if (name.empty() || name[0] == '.' || name.contains('/')) {
       refuse("{}: '{}' cannot name a sample, since it becomes a file's name", table.place(), name);
     }
     if (cells[*first_column].empty()) refuse("{}: sample {} has no r1", table.place(), name);

@@ -91,7 +91,7 @@ void write_cami_binning(const store::ResultReader& result, const TaxonTree& tree
       if (taxid == 0) continue;
       const std::string& id = rows.ids[query];
       out.print("{}\t{}\n", id, taxid);
-      if (id.starts_with('@') || id.find('#') != std::string::npos) misread.add(id);
+      if (id.starts_with('@') || id.contains('#')) misread.add(id);
     }
   });
   if (misread.count() > 0) {

@@ -6,9 +6,7 @@ namespace ncdseq::results {
 
 double text_width(std::string_view text) {
   const auto width_of = [](unsigned char byte) {
-    const auto is_in = [&](std::string_view letters) {
-      return letters.find(static_cast<char>(byte)) != std::string_view::npos;
-    };
+    const auto is_in = [&](std::string_view letters) { return letters.contains(static_cast<char>(byte)); };
     if (byte >= 0x80) return 5.0;  // Two bytes make a letter, and three an ideogram.
     if (is_in("mwMW@%")) return 12.0;
     if (is_in("fijlrt .,:;|()'")) return 5.0;

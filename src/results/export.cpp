@@ -1,6 +1,7 @@
 #include "ncdseq/results/export.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "ncdseq/results/assignments.hpp"
 #include "ncdseq/results/profiles.hpp"
@@ -12,12 +13,12 @@ namespace {
 
 using enum Format;
 
-bool is_one_of(Format format, std::initializer_list<Format> formats) { return std::ranges::count(formats, format) > 0; }
+bool is_one_of(Format format, std::initializer_list<Format> formats) { return std::ranges::contains(formats, format); }
 bool is_profile(Format format) { return is_one_of(format, {kKreport, kKrona, kCamiProfile, kTable, kBiom}); }
 
 void check(const ExportOptions& options) {
   const Format format = options.format;
-  const std::string_view name = kFormatNames[static_cast<std::size_t>(format)];
+  const std::string_view name = kFormatNames[std::to_underlying(format)];
   if (options.samples.paths.size() > 1 && !is_one_of(format, {kCamiProfile, kTable, kBiom}))
     refuse("--format {} takes one file: table, biom and cami-profile take several", name);
   if ((options.counting.by_bases || !options.samples.feature_table.empty()) && !is_profile(format)) {

@@ -53,7 +53,7 @@ class TaxonChoice {
       const labels::Taxon& each = labels_.taxa[taxon];
       if (taxids_[taxon] != taxid && lower_case(each.name) != name) continue;
       labels::TaxonId above = each.parent;
-      while (above != labels::kNone && std::ranges::count(found, above) == 0) above = labels_.taxa[above].parent;
+      while (above != labels::kNone && !std::ranges::contains(found, above)) above = labels_.taxa[above].parent;
       if (above != labels::kNone) continue;
       found.push_back(taxon);
       choices.push_back(fmt::format("{} for the {}{}{}", taxids_[taxon], labels_.columns[each.column],

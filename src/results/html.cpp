@@ -37,7 +37,7 @@ Html table_cell(const analysis::Table::Cell& cell) {
 std::string Html::escape(std::string_view text) {
   std::string escaped;
   for (const char letter : text) {
-    if (std::string_view("<>&\"'").find(letter) != std::string_view::npos) {
+    if (std::string_view("<>&\"'").contains(letter)) {
       escaped += fmt::format("&#{};", int{letter});
     } else {
       escaped += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;  // A saved chart is XML, which has no others.

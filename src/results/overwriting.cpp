@@ -65,7 +65,7 @@ Content content_of(const std::string& path) {
   } catch (const sequence::DamagedData&) {
     return Content::kBinary;
   }
-  return start.find('\0') != std::string::npos ? Content::kBinary : content_of_text(start);
+  return start.contains('\0') ? Content::kBinary : content_of_text(start);
 }
 
 std::string describe(Content content) {

@@ -1,6 +1,7 @@
 #include "ncdseq/results/profiles.hpp"
 
 #include <numeric>
+#include <utility>
 
 #include "ncdseq/support/error.hpp"
 
@@ -40,7 +41,7 @@ ProfileWriter::ProfileWriter(Format format, std::string output, std::string prog
 void ProfileWriter::add(Profile profile) {
   if (!profiles_.empty() && (format_ == Format::kKreport || format_ == Format::kKrona))
     refuse("--format {} takes one sample: table, biom and cami-profile take several",
-           kFormatNames[static_cast<std::size_t>(format_)]);
+           kFormatNames[std::to_underlying(format_)]);
   profiles_.push_back(std::move(profile));
 }
 

@@ -1,6 +1,7 @@
 // What `profile` writes.
 
 #include <algorithm>
+#include <utility>
 
 #include "ncdseq/analysis/table.hpp"
 #include "ncdseq/results/profiles.hpp"
@@ -95,7 +96,7 @@ void write_own_table(const ProfileOptions& options) {
 }  // namespace
 
 void profile_samples(const ProfileOptions& options) {
-  const std::string_view name = kProfileFormatNames[static_cast<std::size_t>(options.format)];
+  const std::string_view name = kProfileFormatNames[std::to_underlying(options.format)];
   if (options.lists_partial && options.format != ProfileFormat::kSpecies)
     refuse("--partial is not for --format {}", name);
   if (options.format <= ProfileFormat::kBracken) return write_own_table(options);

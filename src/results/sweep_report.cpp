@@ -104,7 +104,7 @@ Html label_section(const analysis::Trials& trials, const std::vector<Setting>& s
   }
   Html charts;
   for (std::size_t i = 0; i < trials.measures.size(); ++i) {
-    if (std::ranges::count(kDrawnMeasures, trials.measures[i]) == 0) continue;
+    if (!std::ranges::contains(kDrawnMeasures, trials.measures[i])) continue;
     charts += measure_card(settings, i, trials.measures[i]);
     figures.header.insert(figures.header.end(), {trials.measures[i], "±"});
     for (std::size_t row = 0; row < settings.size(); ++row) {
@@ -125,7 +125,7 @@ void write_sweep_report(const std::string& plan, const analysis::Trials& trials,
     points.insert(trial.result);
     if (!trial.finished()) continue;
     if (finished.insert(trial.result).second) keep_from_overwriting(trial.result, output);
-    if (std::ranges::count(labels, trial.label) == 0) labels.push_back(trial.label);
+    if (!std::ranges::contains(labels, trial.label)) labels.push_back(trial.label);
   }
   Html body = tiles({{"tasks", with_commas(trials.all.back().task)},
                      {"points", with_commas(points.size())},

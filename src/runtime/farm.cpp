@@ -52,7 +52,10 @@ class Farm::Dispatch {
     bool saved_last = false;
     for (;;) {
       // A launcher may kill soon after its signal, so what is done is saved before the rest is awaited.
-      if (!stopping && (stopping = should_stop() || schedule_.is_paused())) schedule_.save();
+      if (!stopping && (should_stop() || schedule_.is_paused())) {
+        stopping = true;
+        schedule_.save();
+      }
       if (!stopping) hand_out();
       send_errands();
       if (slices_of_task_.empty() && errands_out_ == 0) {
@@ -183,6 +186,7 @@ Farm::Farm(Communicator& communicator, Services services)
   allotment_ = allot(placements_, communicator.launched(), std::nullopt, std::nullopt);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): if the ranks cannot be dismissed, only an abort ends them.
 Farm::~Farm() {
   for (int rank = 1; rank < communicator_.size(); ++rank) communicator_.send(rank, kExit);
   await_all(kGoodbye, [](const Message& /*goodbye*/) {});

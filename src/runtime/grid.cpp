@@ -198,7 +198,7 @@ class GridSchedule final : public Schedule {
 
   /// Every node meets every chunk, so one that runs ahead must not open more than keep all threads fed.
   std::optional<Order> next_by_shard(int rank) {
-    if (const auto waiting = shard_queues_->take(rank))
+    if (const auto waiting = shard_queues_.value().take(rank))
       return order_tile(open_.at(waiting->chunk), rank, waiting->tile, waiting->cost);
     if (open_.size() > 3 * farm_.total_threads() / costs_.shards() + 1) return std::nullopt;
     auto chunk = feeder_.take();

@@ -28,7 +28,7 @@ bool marked_as_mates(const Record& first, const Record& second) {
 bool named_as_mates(const std::string& first, const std::string& second) {
   const auto [a, b] = std::mismatch(first.begin(), first.end(), second.begin(), second.end());
   return a != first.begin() && a != first.end() && b != second.end() && *a == '1' && *b == '2' &&
-         std::string_view("Rr_.").find(a[-1]) != std::string_view::npos;
+         std::string_view("Rr_.").contains(a[-1]);
 }
 
 bool look_like_mates(const Source& first, const Source& second) {

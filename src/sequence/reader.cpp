@@ -35,7 +35,7 @@ std::string why_not_dna(unsigned char byte) {
 std::string why_not_header(std::string_view line, char marker) {
   if (marker != 0) return fmt::format("a header should start with '{}' here: is this file cut or spliced?", marker);
   if (line.starts_with('<')) return "this is an HTML or XML page, not FASTA or FASTQ: did a download fail?";
-  if (line.find('\0') != std::string_view::npos) return "this is binary data or UTF-16 text, not FASTA or FASTQ";
+  if (line.contains('\0')) return "this is binary data or UTF-16 text, not FASTA or FASTQ";
   return "this is not FASTA or FASTQ: it starts with neither '>' nor '@'";
 }
 
@@ -79,7 +79,7 @@ bool Reader::read_header(Record& record) {
   if (marker_ == 0 || line[0] != marker_) fail(record, why_not_header(line, marker_));
   // One look spares the usual header three searches.
   const bool is_usual = all_bytes(line, [](auto byte) { return (byte & 0x60) != 0; });
-  const auto holds = [&](char control) { return !is_usual && line.find(control) != std::string_view::npos; };
+  const auto holds = [&](char control) { return !is_usual && line.contains(control); };
   if (holds('\r')) fail(record, "lines end in CR alone: convert them with mac2unix");
   if (holds('\0')) fail(record, "the header holds a NUL byte: the file is corrupt");
   if (line.size() >= kMaxHeaderBytes) fail(record, "the header is over the limit of " + as_bytes(kMaxHeaderBytes));

@@ -54,7 +54,7 @@ class Cursor {
   /// Without text at the end.
   Stretch next() {
     while (!ended_) {
-      Stretch stretch = gunzip_ ? inflate() : read();
+      Stretch stretch = gunzip_ ? inflate(*gunzip_) : read();
       const std::uint64_t last_block = offsets_.end / kBlockBytes;
       if (stretch.block >= last_block) {
         const std::uint64_t end = stretch.block == last_block ? offsets_.end % kBlockBytes : 0;
@@ -81,9 +81,9 @@ class Cursor {
     return last_;
   }
 
-  Stretch inflate() {
-    const std::string_view text = gunzip_->read();
-    const std::uint64_t block = first_block_ + gunzip_->member_offset();
+  Stretch inflate(Gunzip& gunzip) {
+    const std::string_view text = gunzip.read();
+    const std::uint64_t block = first_block_ + gunzip.member_offset();
     return last_ = {block, block == last_.block ? last_.within + last_.text.size() : 0, text};
   }
 

@@ -28,7 +28,8 @@ void set_attribute(H5File& file, const char* name, const Handle& type, const Han
 
 void set_text(H5File& file, const char* name, const std::string& text) {
   const char* letters = text.c_str();
-  set_attribute(file, name, variable_string_type(file), file.own(H5Screate(H5S_SCALAR)), &letters);
+  set_attribute(file, name, variable_string_type(file), file.own(H5Screate(H5S_SCALAR)),
+                static_cast<const void*>(&letters));
 }
 
 void set_pair(H5File& file, const char* name, std::array<std::uint64_t, 2> pair) {
@@ -43,7 +44,7 @@ void write_strings(H5File& file, const std::string& name, const std::vector<cons
   const Handle space = file.own(H5Screate_simple(columns == 0 ? 1 : 2, shape.data(), nullptr));
   const Handle dataset =
       file.own(H5Dcreate2(file.id(), name.c_str(), *type, *space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
-  file.check(H5Dwrite(*dataset, *type, H5S_ALL, H5S_ALL, H5P_DEFAULT, strings.data()));
+  file.check(H5Dwrite(*dataset, *type, H5S_ALL, H5S_ALL, H5P_DEFAULT, static_cast<const void*>(strings.data())));
 }
 
 std::vector<std::string> read_strings(const H5File& file, const std::string& name) {

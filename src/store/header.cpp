@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "ncdseq/support/error.hpp"
 #include "ncdseq/support/text.hpp"
@@ -14,7 +15,7 @@ constexpr auto kKindNames = std::to_array<std::string_view>({"database", "result
 
 }  // namespace
 
-std::string name_of(Kind kind) { return std::string(kKindNames[static_cast<int>(kind)]); }
+std::string name_of(Kind kind) { return std::string(kKindNames[std::to_underlying(kind)]); }
 
 void write_header(H5File& file, Kind kind, const Provenance& provenance) {
   file.set_attributes("/", {{"format", "ncdseq " + name_of(kind)}});

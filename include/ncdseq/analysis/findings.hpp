@@ -4,6 +4,7 @@
 
 #include <array>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ncdseq/analysis/samples.hpp"
@@ -17,7 +18,7 @@ enum class Status : std::uint8_t {
   kAbsent,
 };
 inline std::string name_of(Status status) {
-  return std::array{"present", "relative", "partial", "absent"}[static_cast<std::size_t>(status)];
+  return std::array{"present", "relative", "partial", "absent"}[std::to_underlying(status)];
 }
 
 struct Finding {

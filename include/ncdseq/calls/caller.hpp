@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ncdseq/calls/batch.hpp"
@@ -17,7 +18,7 @@ namespace ncdseq::calls {
 enum class Rule { kNearest, kVote, kAverage, kPosterior };
 inline constexpr auto kRuleNames = std::to_array<std::string_view>({"nearest", "vote", "average", "posterior"});
 Rule parse_rule(std::string_view name);
-inline std::string name_of(Rule rule) { return std::string(kRuleNames[static_cast<int>(rule)]); }
+inline std::string name_of(Rule rule) { return std::string(kRuleNames[std::to_underlying(rule)]); }
 
 inline constexpr std::uint32_t kMaxK = 100'000;
 

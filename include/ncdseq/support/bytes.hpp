@@ -104,7 +104,7 @@ std::string_view unpack(std::string_view in, T&... values) {
 
 template <class T>
 T unpacked(std::string_view in) {
-  T value{};
+  T value{};  // NOLINT(bugprone-invalid-enum-default-initialization): it is overwritten.
   unpack(in, value);
   return value;
 }

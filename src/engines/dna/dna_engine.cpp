@@ -117,6 +117,7 @@ class DnaEngine final : public Engine {
     const std::uint64_t section_bytes =
         std::max(std::min(most_bases, kUsualSectionBytes), most_bases >> (kMostSectionBits - 1));
     std::vector<MemoryNeeds> needs;
+    needs.reserve(kThrifts.size());
     for (const auto [window_bases, streams] : kThrifts) {
       needs.push_back(
           {.rank_bytes = catalogue_bytes(catalogue()) + migration_bytes_,

@@ -60,6 +60,7 @@ class DnaIndexer final : public Indexer {
     if (!parts) refuse_size(draft);
     for (const PartTask& part : *parts) {
       std::vector<std::string> paths;
+      paths.reserve(part.surveys.size());
       for (const std::uint32_t survey : part.surveys) paths.push_back(earlier[survey]);
       tasks.push_back(pack(part, paths));
     }

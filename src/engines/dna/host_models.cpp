@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "ncdseq/calls/hosts.hpp"
 
@@ -38,7 +39,7 @@ Bytes pack_host_models(ReferenceKind kind) {
 
 ContextModels host_models(ReferenceKind kind) {
   static const std::array packed{pack_host_models(ReferenceKind::kGenomes), pack_host_models(ReferenceKind::kGenes)};
-  return ContextModels(packed[static_cast<std::size_t>(kind)]);
+  return ContextModels(packed[std::to_underlying(kind)]);
 }
 
 Bases draw_host_bases(std::size_t host, std::size_t length, const Residues& protein, Random& random) {

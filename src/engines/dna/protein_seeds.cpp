@@ -17,7 +17,7 @@ double frailty_of(const ResidueCode& code) {
     for (int other = 0; other < kAminoAcids; ++other) {
       const double pairs = kUsualShare[own] * kUsualShare[other] * std::exp2(kBlosum62[own][other] / 2.0);
       all += pairs;
-      kept += code.letters.find(kResidueLetters[other]) != std::string_view::npos ? pairs : 0;
+      kept += code.letters.contains(kResidueLetters[other]) ? pairs : 0;
     }
   }
   return -std::log2(kept / all);

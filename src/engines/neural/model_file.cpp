@@ -23,7 +23,7 @@ bool is_sound(const Model& model, const labels::Labels& labels) {
   const auto& heads = model.shape.heads;
   const auto is_taxon = [&](labels::TaxonId id) { return id >= labels::kNone && id < std::ssize(labels.taxa); };
   return !heads.empty() && heads.size() == labels.columns.size() && !heads[0].chained &&
-         std::ranges::count(heads, 0U, &Head::classes) == 0 && model.taxa.size() == model.shape.class_count() &&
+         !std::ranges::contains(heads, 0U, &Head::classes) && model.taxa.size() == model.shape.class_count() &&
          std::ranges::all_of(model.taxa, is_taxon);
 }
 

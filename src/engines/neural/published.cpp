@@ -1,5 +1,7 @@
 #include "ncdseq/engines/neural/published.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "ncdseq/engines/neural/torch_file.hpp"
@@ -13,7 +15,7 @@ namespace {
 using labels::kNone;
 
 constexpr std::uint32_t kPublishedWindow = 1500;
-const std::vector<std::string> kLevels{"superkingdom", "phylum", "genus"};
+constexpr auto kLevels = std::to_array<std::string_view>({"superkingdom", "phylum", "genus"});
 
 std::string slot_name(std::string name) {
   constexpr std::pair<std::string_view, std::string_view> kRenamings[] = {
@@ -54,7 +56,7 @@ ListedClasses read_classes(labels::TableReader& table, const Shape& shape) {
   for (std::vector<std::string> cells; table.next(cells);) {
     const std::size_t head = std::ranges::find(kLevels, labels::column_name(cells[*level])) - kLevels.begin();
     if (head == kLevels.size())
-      refuse("{}: the level '{}' is not {}", table.place(), cells[*level], join(kLevels, " or "));
+      refuse("{}: the level '{}' is not {}", table.place(), cells[*level], fmt::join(kLevels, " or "));
     const auto number = labels::whole_number(cells[*id]);
     if (!number || *number >= shape.heads[head].classes)
       refuse("{}: the id '{}' is not from 0 to {}", table.place(), cells[*id], shape.heads[head].classes - 1);
@@ -114,7 +116,7 @@ Model adopt_published(const Pretrained& published, const sequence::Source& class
   published.copy_to(model, true);
 
   labels::TableReader table(classes);
-  labels = {kLevels, table.find("parent") ? kLevels.size() : 0, {}, {}, false};
+  labels = {{kLevels.begin(), kLevels.end()}, table.find("parent") ? kLevels.size() : 0, {}, {}, false};
   if (labels.lineage_depth == 0)
     log::warning("{} has no parent column, so each level is called alone and calls may not form a lineage",
                  classes.name);

@@ -35,8 +35,8 @@ Members read_members(const std::string& path) {
     if (path_inside == nullptr) refuse("its ZIP archive is damaged");
     const std::string name = path_inside;
     const auto size = static_cast<std::uint64_t>(archive_entry_size(entry));
-    if (size > kMaxFileBytes || (total += size) > kMaxFileBytes)
-      refuse("it is over the limit of {}", as_bytes(kMaxFileBytes));
+    total += size;
+    if (size > kMaxFileBytes || total > kMaxFileBytes) refuse("it is over the limit of {}", as_bytes(kMaxFileBytes));
     std::string& content = members[name.substr(name.find('/') + 1)];
     content.resize(size + 1);  // Reading to the very end checks the CRC.
     if (archive_read_data(zip.get(), content.data(), content.size()) != static_cast<la_ssize_t>(size))
@@ -52,7 +52,7 @@ bool is_usual(const std::string& global) {
       {"collections.OrderedDict", "collections.defaultdict", "typing.Any", "torch._utils._rebuild_tensor_v2",
        "torch._utils._rebuild_parameter", "__builtin__.dict", "__builtin__.list", "__builtin__.long",
        "__builtin__.unicode", "__builtin__.set"});
-  return std::ranges::count(kNames, global) > 0 || (global.starts_with("torch.") && global.ends_with("Storage")) ||
+  return std::ranges::contains(kNames, global) || (global.starts_with("torch.") && global.ends_with("Storage")) ||
          global.starts_with("omegaconf.") || global.starts_with("pytorch_lightning.");
 }
 

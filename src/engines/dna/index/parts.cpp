@@ -125,6 +125,7 @@ std::vector<Bytes> index_in_memory(const database::PackedReferences& references,
                                    std::uint64_t end_position) {
   std::vector<Bytes> surveyed;
   std::vector<SurveyCounts> counts;
+  counts.reserve(blueprint.batches.size());
   for (const SliceBatch& batch : blueprint.batches)
     counts.emplace_back(Survey(surveyed.emplace_back(survey_batch(references, batch))));
   std::vector<Bytes> parts;

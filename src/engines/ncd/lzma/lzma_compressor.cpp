@@ -59,7 +59,7 @@ std::uint32_t file_bytes(std::uint32_t text_bytes, std::uint32_t coded_bytes) {
 /// How many of a query's positions are parsed alike whatever follows. No match takes in the join, so a step looks past
 /// it only from the query's last word or from a match that runs up to it.
 unsigned independent_positions(std::string_view query) {
-  if (query.find(kJoin) != std::string_view::npos) return 0;
+  if (query.contains(kJoin)) return 0;
   std::size_t repeated = 3;
   for (std::size_t shift = 1; shift + repeated < query.size(); ++shift) {
     const auto source = query.rbegin() + static_cast<std::ptrdiff_t>(shift);
