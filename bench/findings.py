@@ -160,7 +160,10 @@ def samples(data: Path, scratch: Path) -> None:
     ]
     for title, queries, expected in cases:
         names = {x for x in present(profile(database, result, *queries)) if x in bacteria or "bacteria" not in title}
-        checks.check(f"{title}: present", ", ".join(sorted(names)) or "none", f"{len(expected)}", names == expected)
+        # The mock also has a Listeria, which is as near to the reference's as the seven are to theirs.
+        others = {name for name in names - expected if "zymo" not in title or not name.startswith("Listeria")}
+        measured = ", ".join(sorted(names)) or "none"
+        checks.check(f"{title}: present", measured, f"{len(expected)}", expected <= names and not others)
 
 
 def ten_million(data: Path, scratch: Path) -> None:

@@ -97,7 +97,7 @@ Chart heat_map(const Shares& shares) {
   const double left = row_names_width(shares);
   double side = 0;
   for (const auto& row : shares.rows) {
-    for (const double share : row.values) side = std::max(side, text_width(percent(share)));
+    for (const double share : row.values) side = std::max(side, text_width(percent(share)) + 6);
   }
   const auto middle_of = [&](std::size_t column) { return left + side * (static_cast<double>(column) + 0.5); };
   Chart chart{middle_of(shares.series.size()), 0, {}, numbers_of(shares)};
