@@ -145,7 +145,7 @@ def samples(data: Path, scratch: Path) -> None:
     database, result, real = database_of(folder, reference), folder / "sample.h5", data / "samples"
     viruses = rng.sample([each for each in reference if is_virus(each)], 20)
     strains = [each for each in genomes_in(data, "new_strain") if not is_virus(each)]
-    parts = [(each, 50_000) for each in rng.sample(strains, 20)] + [(each, 20) for each in viruses]
+    parts = [(each, 10**6 // len(strains)) for each in strains] + [(each, 20) for each in viruses]
     found = present(profile(database, result, mixture(folder / "rare.fa", parts, 1)))
     count = sum(row["species"] in found for _, row in viruses)
     checks = Checks()
@@ -167,14 +167,14 @@ def samples(data: Path, scratch: Path) -> None:
 
 
 def ten_million(data: Path, scratch: Path) -> None:
-    """FASTQ reads, of which four fifths are of 20 new strains."""
+    """FASTQ reads, of which three quarters are of new strains."""
     folder, new = scratch / "whole-genomes", new_genomes(data)
     reads, result = folder / "ten-million.fq", folder / "ten-million.h5"
     if not result.exists():
         rng = random.Random(1)
         cells = {name: [each for each in genomes if not is_virus(each)] for name, genomes in new.items()}
         sources = as_references(
-            rng.sample(cells["strains"], 20) + rng.sample(cells["species"], 5), folder / "sources.tsv"
+            cells["strains"] + rng.sample(cells["species"], 4), folder / "sources.tsv"
         )
         ncdseq("simulate", *sources, "-n", 10**7, "--length", 150, "--error-rate", 0.002, "-o", reads)
         classify(database_of(folder, genomes_in(data, "reference")), result, reads)

@@ -10,8 +10,8 @@ namespace {
 
 /// Strains of a species have 95% of their bases in common (Jain and others 2018, doi:10.1038/s41467-018-07641-9).
 constexpr double kMostInSpecies = 0.05;
-/// The median read is nearer than the genome's mean.
-constexpr double kMostMedian = 0.04;
+/// Reads that line up are nearer than their genome is. Held-out strains reach 0.028, and their sisters start at 0.045.
+constexpr double kMostMean = 0.035;
 constexpr double kClose = SpeciesEvidence::kCloseDivergence;
 /// A strain's own reads reach this far, in its most variable genes.
 constexpr double kMostInStrain = 0.15;
@@ -79,7 +79,8 @@ class GenomeJudge {
     const auto is_other_half = [&](const SpeciesEvidence& other) {
       return reads_of(other) >= 0.3 * reads_ && other.divergences.median() > kClose;
     };
-    return median_ <= kClose || (median_ <= kMostMedian && !shares_with(0.5, is_other_half));
+    if (median_ > kMostMean) return false;
+    return median_ <= kClose || (own_.divergences.mean(kMostInStrain) <= kMostMean && !shares_with(0.5, is_other_half));
   }
 
   std::span<const SpeciesEvidence> all_;
