@@ -176,7 +176,7 @@ def ten_million(data: Path, scratch: Path) -> None:
         sources = as_references(
             cells["strains"] + rng.sample(cells["species"], 4), folder / "sources.tsv"
         )
-        ncdseq("simulate", *sources, "-n", 10**7, "--length", 150, "--error-rate", 0.002, "-o", reads)
+        ncdseq("simulate", *sources, "-n", 10**7, "--force", "--length", 150, "--error-rate", 0.002, "-o", reads)
         classify(database_of(folder, genomes_in(data, "reference")), result, reads)
     checks = Checks()
     for title, command in (

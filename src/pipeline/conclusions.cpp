@@ -103,7 +103,9 @@ calls::Rows rows_in(std::string_view conclusion, std::size_t call) {
   std::size_t packed_size = 0;
   for (std::size_t passed = 0; passed <= call; ++passed)
     conclusion = unpack(conclusion.substr(packed_size), size, packed_size);
-  return unpacked<calls::Rows>(inflated(conclusion.substr(0, packed_size), size));
+  const std::optional<Bytes> rows = inflated(conclusion.substr(0, packed_size), size);
+  if (!rows) throw std::runtime_error("a block of results was damaged in the checkpoint: run the same command again");
+  return unpacked<calls::Rows>(*rows);
 }
 
 }  // namespace ncdseq::pipeline

@@ -46,7 +46,58 @@ void Dataset::write_values(const Handle& type, std::uint64_t first_row, std::uin
   file_->check(H5Dwrite(*handle_, *type, *in_memory, *in_file, H5P_DEFAULT, values));
 }
 
+void Dataset::decode_own_chunks() {
+  const Handle properties = file_->own(H5Dget_create_plist(*handle_));
+  std::vector<H5Z_filter_t> filters(file_->check(H5Pget_nfilters(*properties)));
+  for (unsigned i = 0; i < filters.size(); ++i)
+    filters[i] = H5Pget_filter2(*properties, i, nullptr, nullptr, nullptr, 0, nullptr, nullptr);
+  is_shuffled_ = !filters.empty() && filters[0] == H5Z_FILTER_SHUFFLE;
+  // A file that another tool has repacked is left to the library.
+  if (!std::ranges::equal(std::span(filters).subspan(is_shuffled_ ? 1 : 0),
+                          std::array{H5Z_FILTER_DEFLATE, H5Z_FILTER_FLETCHER32}))
+    return;
+  Shape chunk{};
+  file_->check(H5Pget_chunk(*properties, chunk.size(), chunk.data()));
+  if (chunk[1] != columns_) return;
+  chunk_rows_ = chunk[0];
+  stored_type_ = file_->own(H5Dget_type(*handle_));
+}
+
+void Dataset::load_chunk(std::uint64_t first_row) const {
+  const Shape start{first_row, 0};
+  const std::size_t size = chunk_rows_ * width() * value_bytes();
+  hsize_t stored_bytes = 0;
+  std::uint32_t skipped_filters = 0;
+  file_->check(H5Dget_chunk_storage_size(*handle_, start.data(), &stored_bytes));
+  Bytes chunk(stored_bytes, '\0');
+#if H5_VERS_MAJOR >= 2
+  std::size_t room = chunk.size();
+  file_->check(H5Dread_chunk2(*handle_, H5P_DEFAULT, start.data(), &skipped_filters, chunk.data(), &room));
+#else
+  file_->check(H5Dread_chunk(*handle_, H5P_DEFAULT, start.data(), &skipped_filters, chunk.data()));
+#endif
+  if (auto values = skipped_filters == 0 ? decode_chunk(chunk, size, value_bytes(), is_shuffled_) : std::nullopt) {
+    loaded_ = std::move(*values);
+  } else {
+    loaded_.resize(size);
+    read_by_library(stored_type_, {first_row, std::min(first_row + chunk_rows_, rows_)}, loaded_.data());
+  }
+  loaded_from_ = first_row;
+}
+
 void Dataset::read_values(const Handle& type, Range rows, void* values) const {
+  if (!stored_type_ || H5Tequal(*type, *stored_type_) <= 0) return read_by_library(type, rows, values);
+  const std::size_t row_bytes = width() * value_bytes();
+  for (auto* next = static_cast<char*>(values); !rows.empty();) {
+    const std::uint64_t offset = rows.begin % chunk_rows_;
+    if (rows.begin - offset != loaded_from_) load_chunk(rows.begin - offset);
+    const std::uint64_t count = std::min(rows.size(), chunk_rows_ - offset);
+    next += loaded_.copy(next, count * row_bytes, offset * row_bytes);
+    rows.begin += count;
+  }
+}
+
+void Dataset::read_by_library(const Handle& type, Range rows, void* values) const {
   if (rows.empty()) return;
   const auto [in_memory, in_file] = select(rows);
   file_->check(H5Dread(*handle_, *type, *in_memory, *in_file, H5P_DEFAULT, values));

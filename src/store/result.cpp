@@ -183,7 +183,8 @@ void ResultReader::for_each(RowParts parts, const std::function<void(Rows&)>& vi
   const ResultShape& shape = header_.shape;
   std::vector<Dataset> datasets;
   for_each_table(shape, parts, [&](const char* name, auto, std::size_t columns, bool) {
-    const Dataset& dataset = datasets.emplace_back(file_.open(name));
+    Dataset& dataset = datasets.emplace_back(file_.open(name));
+    dataset.decode_own_chunks();
     file_.require(dataset.rows() == shape.queries && dataset.width() == std::max<std::size_t>(columns, 1));
   });
   const std::uint64_t step = (1 << 17) / (shape.k + shape.label_columns + shape.embedding_width) + 1;

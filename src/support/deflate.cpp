@@ -38,14 +38,14 @@ Bytes deflated(std::string_view bytes) {
   return packed;
 }
 
-Bytes inflated(std::string_view packed, std::size_t size) {
+std::optional<Bytes> inflated(std::string_view packed, std::size_t size) {
   const auto state = std::make_unique_for_overwrite<inflate_state>();
   isal_inflate_init(state.get());
   state->crc_flag = ISAL_ZLIB;
   Bytes bytes(size, '\0');
   connect(*state, packed, bytes);
   if (isal_inflate(state.get()) != ISAL_DECOMP_OK || state->block_state != ISAL_BLOCK_FINISH || state->avail_out != 0)
-    throw std::runtime_error("a block of results was damaged in the checkpoint: run the same command again");
+    return std::nullopt;
   return bytes;
 }
 

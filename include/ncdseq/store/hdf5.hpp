@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -61,6 +62,9 @@ class Dataset {
   }
   void read(Range rows, std::vector<std::string>& strings) const;
 
+  /// For reading a table of `create_chunked` from start to end, several times faster than HDF5's own filters do.
+  void decode_own_chunks();
+
   /// Where an uncompressed array lies in its file.
   [[nodiscard]] Range file_bytes() const;
 
@@ -69,12 +73,21 @@ class Dataset {
   Dataset(const H5File& file, Handle handle);
   void write_values(const Handle& type, std::uint64_t first_row, std::uint64_t count, const void* values);
   void read_values(const Handle& type, Range rows, void* values) const;
+  void read_by_library(const Handle& type, Range rows, void* values) const;
+  void load_chunk(std::uint64_t first_row) const;
   [[nodiscard]] std::pair<Handle, Handle> select(Range rows) const;
 
   const H5File* file_ = nullptr;
   Handle handle_;
   std::uint64_t rows_ = 0;
   std::size_t columns_ = 0;
+
+  // After `decode_own_chunks`:
+  Handle stored_type_;
+  std::uint64_t chunk_rows_ = 0;
+  bool is_shuffled_ = false;
+  mutable std::uint64_t loaded_from_ = UINT64_MAX;
+  mutable Bytes loaded_;
 };
 
 class H5File {
@@ -145,6 +158,9 @@ class H5File {
 
 /// A whole chunk's `values` as such an array's filters would leave them. It needs no HDF5, so any thread may call it.
 Bytes encode_chunk(std::string_view values, std::size_t value_bytes, bool is_float);
+
+/// Its inverse, for values of so many bytes in all. Nothing if the chunk is damaged.
+std::optional<Bytes> decode_chunk(std::string_view chunk, std::size_t size, std::size_t value_bytes, bool is_shuffled);
 
 bool is_hdf5(const std::string& path);
 std::string hdf5_version();
