@@ -41,7 +41,7 @@ def test_cmake_install_and_find_package(tmp_path, community):
     run("cmake", "--build", tmp_path / "build")
     version = ncdseq("--version").stdout.split()[1]
     assert run(tmp_path / "build" / "consumer", ROOT / "examples" / "queries.fa").split() == [version, "15"]
-    assert len(list((prefix / "include").rglob("*.hpp"))) == 6
+    assert len(list((prefix / "include").rglob("*.hpp"))) == 7
     for compressor, options in (("dna", ()), ("gzip", ("--no-calibration",))):
         database, result = tmp_path / f"{compressor}.h5", tmp_path / f"{compressor}-result.h5"
         ncdseq(

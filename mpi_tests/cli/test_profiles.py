@@ -63,9 +63,10 @@ def test_a_rare_virus_stays_and_noise_is_unclassified(tmp_path):
 
 def test_the_report_keeps_homonyms_and_missing_ranks_apart(result):
     page = ncdseq("report", result).stdout
-    bars = {"Morganella (Bacteria)": 50, "Morganella (Eukaryota)": 20, "(no genus)": 15, "(no order)": 20}
+    bars = {"Morganella (Bacteria)": 50, "Morganella (Eukaryota)": 20}
     assert all(f"<title>{name}, share: {share}.0%</title>" in page for name, share in bars.items())
-    assert page.count("<title>(no call), share: 10.0%</title>") == len(RANKS) and "90.0%" in page
+    assert "with no genus: 15.0%" in page and "with no order: 20.0%" in page
+    assert page.count("No call: 10.0% (2)") == len(RANKS) and "90.0%" in page
 
 
 def test_a_sweep_counts_a_call_without_a_superkingdom_as_called(result, tmp_path):
