@@ -30,7 +30,8 @@ find_package(nlohmann_json REQUIRED)
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 # Fused multiply-adds would round differently from one CPU to the next.
-add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno $<$<BOOL:${NCDSEQ_WERROR}>:-Werror>)
+add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno -fno-semantic-interposition
+  $<$<BOOL:${NCDSEQ_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NCDSEQ_UNITY)
   add_compile_options(-Wno-subobject-linkage)  # It takes a source file that is included for a header.
 endif()

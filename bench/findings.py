@@ -173,9 +173,7 @@ def ten_million(data: Path, scratch: Path) -> None:
     if not result.exists():
         rng = random.Random(1)
         cells = {name: [each for each in genomes if not is_virus(each)] for name, genomes in new.items()}
-        sources = as_references(
-            cells["strains"] + rng.sample(cells["species"], 4), folder / "sources.tsv"
-        )
+        sources = as_references(cells["strains"] + rng.sample(cells["species"], 4), folder / "sources.tsv")
         ncdseq("simulate", *sources, "-n", 10**7, "--force", "--length", 150, "--error-rate", 0.002, "-o", reads)
         classify(database_of(folder, genomes_in(data, "reference")), result, reads)
     checks = Checks()

@@ -90,7 +90,9 @@ run_pytest mpi_tests
 say "the address and undefined-behaviour sanitizers"
 wait "$building" || { cat build/sanitizers.log >&2 && exit 1; }
 trap - EXIT
-build/sanitize/unit_tests --gtest_brief=1
+seq 0 "$((JOBS - 1))" |
+  xargs -P "$JOBS" -I SHARD_NUMBER env GTEST_TOTAL_SHARDS="$JOBS" GTEST_SHARD_INDEX=SHARD_NUMBER \
+    build/sanitize/unit_tests --gtest_brief=1
 # This build lacks libtorch, so it may skip tests that have passed above.
 CI=false NCDSEQ=$PWD/build/sanitize/ncdseq run_pytest -k "not ranks and not memory" "${SANITIZED_TESTS[@]}"
 say "the thread sanitizer"

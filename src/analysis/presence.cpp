@@ -103,11 +103,13 @@ std::vector<Judgement> judge_amplicons(std::span<const SpeciesEvidence> evidence
   // Of 16S: Kim and others 2014, doi:10.1099/ijs.0.059774-0, and Yarza and others 2014, doi:10.1038/nrmicro3330.
   constexpr double kMostInSpeciesGene = 0.013;
   constexpr double kMostInGenus = 0.055;
+  constexpr double kMostInCluster = 0.03;   // The customary radius of an OTU, which holds a variant's misreadings.
+  constexpr std::uint64_t kLeastReads = 3;  // Singletons and doubletons are customarily taken for errors.
   std::vector<Judgement> judgements;
   for (const SpeciesEvidence& each : evidence) {
     Judgement& judgement = judgements.emplace_back();
-    if (each.divergences.reads_within(kMostInSpeciesGene) >= 3 && each.sure_reads >= 3) {
-      judgement = {Status::kPresent, 0.03};
+    if (each.divergences.reads_within(kMostInSpeciesGene) >= kLeastReads && each.sure_reads >= kLeastReads) {
+      judgement = {Status::kPresent, kMostInCluster};
     } else if (each.divergences.reads_within(kMostInGenus) >= kLeastMarks) {
       judgement = {Status::kRelative, kMostInGenus};
     }
