@@ -18,7 +18,6 @@ from common import (
     NCDSEQ,
     ROOT,
     Checks,
-    Table,
     Targets,
     genome_references,
     main,
@@ -54,26 +53,6 @@ def scaling(data: Path, scratch: Path) -> None:
     checks.check("the million reads' memory", f"{ranks.megabytes:.0f} MB a rank", "300 MB", ranks.megabytes < 300)
     cost = ncdseq(*job, "-t", 2, "--checkpoint-seconds", 2).seconds / threads.seconds - 1
     checks.check("committing them every 2 s instead of every 60", f"{cost:+.1%}", "2%", cost < 0.02)
-
-
-def many_cores(data: Path, scratch: Path) -> None:
-    """From one core to all of the machine's, as threads and as ranks."""
-    inputs, cores = Inputs(data, scratch), len(os.sched_getaffinity(0))
-    jobs = {
-        "two million reads, `dna`": inputs.classify(inputs.genomes("--compressor", "dna"), inputs.reads(2 * 10**6)),
-        "100,000 reads by 10,000 fragments, gzip": inputs.classify(inputs.genomes(), inputs.reads(10**5)),
-    }
-    counts = [count for count in (2, 4, 8, 16, 32, 64) if count <= cores]
-    table = Table("work", "one core", "as", *(f"{count} cores" for count in counts))
-    for title, job in jobs.items():
-        one = one_thread(*job).seconds
-        launcher = ("mpirun", "--oversubscribe", "--bind-to", "none", "-np")
-        layouts = {
-            "threads": [ncdseq(*job, "-t", count) for count in counts],
-            "ranks": [run(*launcher, count, NCDSEQ, *job, "-t", 1) for count in counts],
-        }
-        for layout, runs in layouts.items():
-            table.row(title, f"{one:.1f} s", layout, *(f"{one / done.seconds:.1f}x" for done in runs))
 
 
 def large_database(data: Path, scratch: Path) -> None:
@@ -195,4 +174,4 @@ def kills(data: Path, scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, [scaling, many_cores, large_database, rank_zero, many_ranks, kills])
+    main(__doc__, [scaling, large_database, rank_zero, many_ranks, kills])

@@ -21,7 +21,7 @@ LibraryCompressor& ZlibFallback::zlib(std::initializer_list<std::size_t> lengths
     if (!zlib_) zlib_ = make_zlib();
   } catch (const InputError& fault) {
     refuse("a {} of {} bases needs zlib itself, but {}", lengths.size() == 1 ? "sequence" : "pair",
-           fmt::join(lengths, " and "), fault.what());
+           fmt::join(lengths.begin(), lengths.end(), " and "), fault.what());
   }
   return *zlib_;
 }
