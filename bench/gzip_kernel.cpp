@@ -44,6 +44,14 @@ Texts next_chunk(Texts references) {
   return references.first(count);
 }
 
+// Every size in full, as a matrix or an average needs them.
+void score_batch(Kernel& kernel, Texts batch, std::size_t references, std::vector<std::uint32_t>& sizes) {
+  sizes.resize(batch.size());
+  kernel.set_queries(batch, sizes);
+  sizes.assign(batch.size() * references, engines::kNoCeiling);
+  kernel.joined_sizes({0, references}, sizes);
+}
+
 // Calls `visit(queries, references, sizes)` for tiles that cover all pairs.
 template <class Visit>
 void score_all(Kernel& kernel, Texts queries, Texts references, Visit visit) {
@@ -56,8 +64,7 @@ void score_all(Kernel& kernel, Texts queries, Texts references, Visit visit) {
       kernel.set_references(chunk);
       for (std::size_t first = block; first < std::min(queries.size(), block + block_size); first += kernel.lanes()) {
         const Texts batch = queries.subspan(first, std::min(kernel.lanes(), queries.size() - first));
-        sizes.resize(batch.size() * chunk.size());
-        kernel.joined_sizes(batch, sizes);
+        score_batch(kernel, batch, chunk.size(), sizes);
         visit(batch, chunk, sizes);
       }
     }
@@ -75,7 +82,7 @@ void report_times(Kernel& kernel, LibraryCompressor& zlib, Texts queries, Texts 
       queries, references, [&](auto query, auto reference) { static_cast<void>(zlib.joined_size(query, reference)); });
   std::printf("%s: kernel %.1f ns a pair, zlib %.0f ns, %.1fx; %.4f%% of pairs went to zlib\n",
               engines::instruction_set().c_str(), kernel_seconds * 1e9, zlib_seconds * 1e9,
-              zlib_seconds / kernel_seconds, 100 * static_cast<double>(kernel.zlib_calls()) / pairs);
+              zlib_seconds / kernel_seconds, 100 * static_cast<double>(kernel.detours().zlib) / pairs);
 }
 
 // Steps through a child process, which needs neither hardware counters nor an emulator that knows the instructions.
@@ -113,8 +120,7 @@ void report_instructions(Kernel& kernel, Texts queries, Texts references) {
   constexpr std::size_t kTimed = 2048;
   if (queries.size() < kernel.lanes() || references.size() < kTimed) throw std::runtime_error("too few sequences");
   const Texts batch = queries.subspan((queries.size() - kernel.lanes()) / 2, kernel.lanes());
-  std::vector<std::uint32_t> sizes(batch.size() * kTimed);
-  const auto score = [&] { kernel.joined_sizes(batch, sizes); };
+  std::vector<std::uint32_t> sizes;
   const auto seconds = [&](auto work) {
     constexpr int kRepeats = 50;
     const double start = cpu_seconds();
@@ -124,6 +130,7 @@ void report_instructions(Kernel& kernel, Texts queries, Texts references) {
   const auto per_pair = [&](std::size_t count, auto measure) {
     const auto with = [&](std::size_t first_references) {
       kernel.set_references(references.first(first_references));
+      const auto score = [&] { score_batch(kernel, batch, first_references, sizes); };
       score();
       return measure(score);
     };
@@ -145,7 +152,7 @@ bool verify(Kernel& kernel, LibraryCompressor& zlib, Texts queries, Texts refere
     }
   });
   std::printf("%s: %zu of %zu pairs differ from zlib; %zu went to zlib\n", engines::instruction_set().c_str(),
-              differences, pairs, static_cast<std::size_t>(kernel.zlib_calls()));
+              differences, pairs, static_cast<std::size_t>(kernel.detours().zlib));
   return differences == 0;
 }
 

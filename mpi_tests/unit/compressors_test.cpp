@@ -106,9 +106,11 @@ TEST(Compressors, JoinTheQueryBeforeTheReference) {
   const std::vector<std::string_view> queries{"ACGTTGCAAGGCTTAACCGGATC", "TTTTTTTTTT"};
   const std::vector<std::string_view> references{"GGCTTAACCGGATCA", "", "CATCATCATGGA"};
   const auto gzip = make_gzip();
-  std::vector<std::uint32_t> sizes(queries.size() * references.size());
+  std::vector<std::uint32_t> sizes(queries.size());
   gzip->set_references(references);
-  gzip->joined_sizes(queries, sizes);
+  gzip->set_queries(queries, sizes);
+  sizes.assign(queries.size() * references.size(), kNoCeiling);
+  gzip->joined_sizes({0, references.size()}, sizes);
   for (std::size_t i = 0; i < sizes.size(); ++i) {
     const auto joined = std::string(queries[i % queries.size()]).append(" ").append(references[i / queries.size()]);
     EXPECT_EQ(sizes[i], one_shot_gzip(joined)) << joined;

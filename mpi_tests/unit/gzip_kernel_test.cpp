@@ -16,6 +16,8 @@ namespace ncdseq::engines::gzip {
 namespace {
 
 using Texts = std::vector<std::string>;
+using Views = std::vector<std::string_view>;
+using Sizes = std::vector<std::uint32_t>;
 
 std::vector<std::unique_ptr<Kernel>> every_kernel(std::vector<std::string>& names) {
   std::vector<std::unique_ptr<Kernel>> kernels;
@@ -64,30 +66,62 @@ class GzipKernel : public testing::Test {
     return texts;
   }
 
-  // Checks every pair and every text alone. Returns the largest share of them that a kernel left to zlib.
+  // The sizes of the queries, then of the pairs by reference, then of the references. `sizes` has the pairs' ceilings.
+  static Sizes all_sizes(Compressor& compressor, const Views& queries, const Views& references, Sizes sizes) {
+    compressor.set_references(references);
+    compressor.sizes(references, std::span(sizes).last(references.size()));
+    for (std::size_t first = 0; first < queries.size(); first += compressor.lanes()) {
+      const std::size_t count = std::min(compressor.lanes(), queries.size() - first);
+      compressor.set_queries(std::span(queries).subspan(first, count), std::span(sizes).subspan(first, count));
+      for (const Range some : {Range{0, references.size() / 4}, Range{references.size() / 4, references.size()}}) {
+        Sizes joined(count * some.size());
+        const auto place = [&](std::size_t i) {
+          return (1 + some.begin + i / count) * queries.size() + first + i % count;
+        };
+        for (std::size_t i = 0; i < joined.size(); ++i) joined[i] = sizes[place(i)];
+        compressor.joined_sizes(some, joined);
+        for (std::size_t i = 0; i < joined.size(); ++i) sizes[place(i)] = joined[i];
+      }
+    }
+    return sizes;
+  }
+
+  // Checks every pair and every text alone. Returns the largest share of them that a kernel did not score in its lanes.
   double expect_zlib_sizes(const Texts& query_texts, const Texts& reference_texts) {
-    const std::vector<std::string_view> queries(query_texts.begin(), query_texts.end());
-    const std::vector<std::string_view> references(reference_texts.begin(), reference_texts.end());
-    const auto all_sizes = [&](Compressor& compressor) {
-      std::vector<std::uint32_t> sizes((queries.size() + 1) * (references.size() + 1) - 1);
-      const std::span<std::uint32_t> out(sizes);
-      compressor.set_references(references);
-      compressor.sizes(queries, out.first(queries.size()));
-      compressor.sizes(references, out.subspan(queries.size(), references.size()));
-      compressor.joined_sizes(queries, out.last(queries.size() * references.size()));
-      return sizes;
+    const Views queries(query_texts.begin(), query_texts.end());
+    const Views references(reference_texts.begin(), reference_texts.end());
+    const Sizes no_ceilings((queries.size() + 1) * (references.size() + 1) - 1, kNoCeiling);
+    const Sizes expected = all_sizes(*zlib_, queries, references, no_ceilings);
+    const auto share = [&](std::uint64_t count) {
+      return static_cast<double>(count) / static_cast<double>(std::max<std::size_t>(expected.size(), 1));
     };
-    const auto expected = all_sizes(*zlib_);
-    std::uint64_t most_calls = 0;
+    double detour_share = 0;
+    zlib_share_ = 0;
     for (std::size_t i = 0; i < kernels_.size(); ++i) {
-      const std::uint64_t earlier_calls = kernels_[i]->zlib_calls();
-      const auto sizes = all_sizes(*kernels_[i]);
-      const auto [found, wanted] = std::mismatch(sizes.begin(), sizes.end(), expected.begin());
+      const Detours earlier = kernels_[i]->detours();
+      const Sizes sizes = all_sizes(*kernels_[i], queries, references, no_ceilings);
+      const auto [found, wanted] = std::ranges::mismatch(sizes, expected);
       EXPECT_TRUE(found == sizes.end()) << names_[i] << ": size " << found - sizes.begin() << " is " << *found
                                         << ", not " << *wanted;
-      most_calls = std::max(most_calls, kernels_[i]->zlib_calls() - earlier_calls);
+      zlib_share_ = std::max(zlib_share_, share(kernels_[i]->detours().zlib - earlier.zlib));
+      detour_share = std::max({detour_share, zlib_share_, share(kernels_[i]->detours().serial - earlier.serial)});
+      expect_floors(i, queries, references, expected);
     }
-    return static_cast<double>(most_calls) / static_cast<double>(std::max<std::size_t>(expected.size(), 1));
+    return detour_share;
+  }
+
+  // Under ceilings of zero every floor shows. A size that just meets its ceiling must be exact.
+  void expect_floors(std::size_t kernel, const Views& queries, const Views& references, const Sizes& expected) {
+    Sizes ceilings = expected;
+    for (std::uint32_t& ceiling : ceilings) ceiling = between(0, 4) == 0 ? ceiling : 0;
+    const Sizes sizes = all_sizes(*kernels_[kernel], queries, references, ceilings);
+    double shortfall = 0;
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+      ASSERT_TRUE(ceilings[i] == 0 ? sizes[i] > 0 && sizes[i] <= expected[i] : sizes[i] == expected[i])
+          << names_[kernel] << ": size " << i << " is " << sizes[i] << " for " << expected[i];
+      shortfall += expected[i] - sizes[i];
+    }
+    mean_shortfall_ = shortfall / static_cast<double>(sizes.size());
   }
 
   template <class Make>
@@ -97,6 +131,10 @@ class GzipKernel : public testing::Test {
   }
 
   static constexpr double kRarely = 0.002;
+
+  // Of the last check.
+  double zlib_share_ = 0;
+  double mean_shortfall_ = 0;
 
   std::mt19937 random_{1};
   std::unique_ptr<LibraryCompressor> zlib_ = make_zlib();
@@ -108,6 +146,14 @@ TEST_F(GzipKernel, ScoresReadsWithoutZlib) {
   EXPECT_EQ(expect_zlib_sizes(130, 200, [&] { return text(126); }), 0);
   EXPECT_LT(expect_zlib_sizes(70, 100, [&] { return text(300, "AACGTT"); }), kRarely);
   EXPECT_LT(expect_zlib_sizes(70, 100, [&] { return mutated(text(between(75, 250)), between(0, 6), "N"); }), kRarely);
+}
+
+TEST_F(GzipKernel, HasFloorsWithinAByteOfTheSizes) {
+  for (const std::size_t size : {126, 1000}) {
+    expect_zlib_sizes(64, 50, [&] { return text(size); });
+    EXPECT_GT(mean_shortfall_, 0);
+    EXPECT_LT(mean_shortfall_, size == 126 ? 1 : 3);
+  }
 }
 
 TEST_F(GzipKernel, ScoresGenesOfMixedLengthsWithoutZlib) {
@@ -221,6 +267,31 @@ TEST_F(GzipKernel, NoticesTheEndOfABlock) {
 TEST_F(GzipKernel, ForgetsWhatLeavesTheWindow) {
   EXPECT_EQ(expect_zlib_sizes({text(32506), text(8000), "ACGT"}, {text(32506), text(25000), text(300)}), 0);
   expect_zlib_sizes({text(32507), text(70000), "ACGT"}, {text(32507), text(300)});
+}
+
+TEST_F(GzipKernel, ScoresLongTextsWithoutZlib) {
+  const std::string genome = text(40000);
+  const Texts relatives{mutated(genome, 400, "ACGTN"), mutated(genome, 20) + repeated("N", 5000) + text(3000)};
+  expect_zlib_sizes({genome, text(150000, "AACGTT"), repeated("AATGG", 30000) + mutated(repeated("CA", 20000), 3000)},
+                    relatives);
+  EXPECT_EQ(zlib_share_, 0);
+}
+
+TEST_F(GzipKernel, EndsABlockWhereZlibDoes) {
+  // Few matches, so the first block is full within these lengths: by a last literal, a last match, or one before.
+  const std::string letters = text(24000, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+  std::size_t full = 16383;
+  for (std::size_t step = 4096; step > 0; step /= 2) {
+    if (expect_zlib_sizes({letters.substr(0, full + step)}, {}) == 0) full += step;
+  }
+  Texts texts;
+  for (std::size_t size = full - 4; size < full + 8; ++size) {
+    for (const std::size_t copied : {0, 9}) texts.push_back(letters.substr(0, size) + letters.substr(100, copied));
+  }
+  const double share = expect_zlib_sizes(texts, {});
+  EXPECT_GT(share, 0);
+  EXPECT_LT(share, 1);
+  EXPECT_EQ(zlib_share_, 0);
 }
 
 TEST_F(GzipKernel, NoticesMatchesAtTheEdgeOfTheWindow) {

@@ -43,6 +43,13 @@ void Collector::add(Range pieces, Range references, const Scores& scores) {
   if (!evidence_spec_.cells.of_segment.empty()) add_sums(pieces, references, scores);
 }
 
+std::vector<double> Collector::cutoffs(Range pieces) const {
+  std::vector<double> farthest(pieces.size(), INFINITY);
+  if (!evidence_spec_.cells.of_segment.empty()) return farthest;
+  for (std::size_t i = 0; i < pieces.size(); ++i) farthest[i] = cutoff(pieces.begin + i, {0, evidence_spec_.views()});
+  return farthest;
+}
+
 double Collector::cutoff(std::size_t piece, Range views) const {
   double farthest = evidence_.heap(piece, views.begin)[0].distance;
   for (std::size_t view = views.begin + 1; view < views.end; ++view) {

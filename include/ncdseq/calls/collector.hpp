@@ -26,6 +26,9 @@ class Collector {
   /// second half of the views takes those, and is otherwise like the first.
   void add(Range pieces, Range references, const Scores& scores);
 
+  /// For each piece, a distance beyond which none changes the evidence.
+  [[nodiscard]] std::vector<double> cutoffs(Range pieces) const;
+
  private:
   /// None of these views of the piece takes a hit farther than this.
   [[nodiscard]] double cutoff(std::size_t piece, Range views) const;

@@ -17,10 +17,15 @@ void LibraryCompressor::set_references(std::span<const std::string_view> referen
   references_.assign(references.begin(), references.end());
 }
 
-void LibraryCompressor::joined_sizes(std::span<const std::string_view> queries, std::span<std::uint32_t> out) {
-  for (std::size_t query = 0; query < queries.size(); ++query) {
-    for (std::size_t reference = 0; reference < references_.size(); ++reference) {
-      out[reference * queries.size() + query] = joined_size(queries[query], references_[reference]);
+void LibraryCompressor::set_queries(std::span<const std::string_view> queries, std::span<std::uint32_t> sizes) {
+  queries_.assign(queries.begin(), queries.end());
+  this->sizes(queries, sizes);
+}
+
+void LibraryCompressor::joined_sizes(Range references, std::span<std::uint32_t> sizes) {
+  for (std::size_t query = 0; query < queries_.size(); ++query) {
+    for (std::size_t i = 0; i < references.size(); ++i) {
+      sizes[i * queries_.size() + query] = joined_size(queries_[query], references_[references.begin + i]);
     }
   }
 }

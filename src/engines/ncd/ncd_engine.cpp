@@ -19,7 +19,7 @@ using runtime::Workload;
 /// A pair costs the bases of its two texts, and this.
 constexpr double kPairOverheadBases = 100;
 constexpr std::size_t kMostStripPieces = 1024;
-constexpr std::uint64_t kMostStripBases = 1 << 20;
+constexpr std::uint64_t kMostStripBases = 1 << 19;
 
 std::uint64_t thread_bytes(Method method) { return (method == Method::kLzma ? 48 : 16) << 20; }
 

@@ -1,6 +1,7 @@
 #include "engines/ncd/ncd_scorer.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "ncdseq/sequence/bases.hpp"
@@ -11,7 +12,22 @@ namespace {
 
 // These bound the references that a thread holds unpacked.
 constexpr std::uint64_t kMostLoadedReferences = 2048;
-constexpr std::uint64_t kMostLoadedBases = 512 << 10;
+constexpr std::uint64_t kMostLoadedBases = 768 << 10;
+
+// A heap's cutoff is read again whenever the references that it has seen have doubled, from so many.
+constexpr std::uint64_t kFirstReferences = 32;
+
+// The greatest C(xy) that may be within each cutoff.
+void find_ceilings(const double* cutoffs, const double* query_sizes, double reference_size, std::size_t count,
+                   std::uint32_t* ceilings) {
+  constexpr double kOverRounding = 0.001;
+  constexpr double kMost = INT32_MAX;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double size = query_sizes[i];
+    const double ceiling = cutoffs[i] * std::max(size, reference_size) + std::min(size, reference_size) + kOverRounding;
+    ceilings[i] = static_cast<std::int32_t>(std::min(ceiling, kMost));
+  }
+}
 
 // Division rounds correctly, so equal ratios are equal doubles on every machine, and ties are exact.
 void normalize(const std::uint32_t* joined, const double* query_sizes, double reference_size, std::size_t count,
@@ -49,13 +65,19 @@ void NcdScorer::score(std::span<const calls::PieceText> pieces, Range references
   for (std::size_t first = 0; first < pieces.size(); first += width())
     groups.push_back(prepare(pieces.subspan(first, std::min(width(), pieces.size() - first))));
   calls::Collector collector(evidence_spec, references_.segments(), pieces, evidence);
+  const std::uint64_t first_reference = references.begin;
   for (; !references.empty(); references.begin = loaded_.end) {
     load({references.begin, longest_fitting_end(references, kMostLoadedReferences, [&](Range run) {
             return references_.bases_in(run) <= kMostLoadedBases;
           })});
     for (std::size_t group = 0; group < groups.size(); ++group) {
-      score_group(groups[group]);
-      collector.add({group * width(), std::min((group + 1) * width(), pieces.size())}, loaded_, scores_);
+      if (groups.size() > 1 || loaded_.begin == first_reference) take(groups[group]);
+      const Range rows{group * width(), std::min((group + 1) * width(), pieces.size())};
+      for (Range run{loaded_.begin, loaded_.begin}; run.end < loaded_.end;) {
+        run = {run.end, std::min(loaded_.end, run.end + std::max(kFirstReferences, run.end - first_reference))};
+        score_run(run, collector.cutoffs(rows));
+        collector.add(rows, run, scores_);
+      }
     }
   }
 }
@@ -64,21 +86,25 @@ double NcdScorer::time(std::span<const calls::PieceText> pieces, Range reference
   const Group group = prepare(pieces);
   load(references);
   const Stopwatch watch;
-  score_group(group);
+  take(group);
+  score_run(references, std::vector<double>(pieces.size(), INFINITY));
   return watch.seconds();
 }
 
-NcdScorer::Group NcdScorer::prepare(std::span<const calls::PieceText> pieces) {
+NcdScorer::Group NcdScorer::prepare(std::span<const calls::PieceText> pieces) const {
   Group group;
   for (const auto& piece : pieces) {
     group.texts.push_back(piece.bases);
     if (strands_ == 2) group.reversed.push_back(sequence::reverse_complement(piece.bases));
   }
   group.texts.insert(group.texts.end(), group.reversed.begin(), group.reversed.end());
-  sizes_.resize(group.texts.size());
-  compressor_->sizes(group.texts, sizes_);
-  group.sizes.assign(sizes_.begin(), sizes_.end());
   return group;
+}
+
+void NcdScorer::take(const Group& group) {
+  sizes_.resize(group.texts.size());
+  compressor_->set_queries(group.texts, sizes_);
+  query_sizes_.assign(sizes_.begin(), sizes_.end());
 }
 
 void NcdScorer::load(Range references) {
@@ -90,23 +116,29 @@ void NcdScorer::load(Range references) {
   compressor_->set_references(reference_texts_.each);
 }
 
-void NcdScorer::score_group(const Group& group) {
-  const std::size_t count = group.texts.size() / strands_;
-  sizes_.resize(group.texts.size() * loaded_.size());
-  compressor_->joined_sizes(group.texts, sizes_);
+void NcdScorer::score_run(Range run, std::vector<double> cutoffs) {
+  const std::size_t count = cutoffs.size();
+  const std::size_t texts = count * strands_;
+  if (strands_ == 2) cutoffs.append_range(std::vector(cutoffs));
+  const double* reference_sizes = &reference_sizes_[run.begin - loaded_.begin];
+  sizes_.resize(texts * run.size());
+  for (std::size_t reference = 0; reference < run.size(); ++reference) {
+    find_ceilings(cutoffs.data(), query_sizes_.data(), reference_sizes[reference], texts, &sizes_[reference * texts]);
+  }
+  compressor_->joined_sizes({run.begin - loaded_.begin, run.end - loaded_.begin}, sizes_);
   std::vector<double> reverse_row(count);
-  scores_.distances.resize(count * loaded_.size());
+  scores_.distances.resize(count * run.size());
   scores_.reversed.resize(scores_.distances.size());
   scores_.forward.clear();
-  for (std::size_t reference = 0; reference < loaded_.size(); ++reference) {
-    const std::uint32_t* joined = sizes_.data() + reference * group.texts.size();
+  for (std::size_t reference = 0; reference < run.size(); ++reference) {
+    const std::uint32_t* joined = sizes_.data() + reference * texts;
     double* row = scores_.distances.data() + reference * count;
-    normalize(joined, group.sizes.data(), reference_sizes_[reference], count, row);
+    normalize(joined, query_sizes_.data(), reference_sizes[reference], count, row);
     if (strands_ == 1) continue;
     if (keeps_forward_) scores_.forward.insert(scores_.forward.end(), row, row + count);
     double* reverse = reverse_row.data();
     std::uint8_t* reversed = scores_.reversed.data() + reference * count;
-    normalize(joined + count, group.sizes.data() + count, reference_sizes_[reference], count, reverse);
+    normalize(joined + count, query_sizes_.data() + count, reference_sizes[reference], count, reverse);
     for (std::size_t i = 0; i < count; ++i) reversed[i] = reverse[i] < row[i];
     for (std::size_t i = 0; i < count; ++i) row[i] = std::min(row[i], reverse[i]);
   }

@@ -32,12 +32,14 @@ class NcdScorer final : public Scorer {
   struct Group {
     std::vector<std::string> reversed;
     std::vector<std::string_view> texts;
-    std::vector<double> sizes;  ///< C(x) of each text.
   };
 
-  Group prepare(std::span<const calls::PieceText> pieces);
+  [[nodiscard]] Group prepare(std::span<const calls::PieceText> pieces) const;
+  void take(const Group& group);
   void load(Range references);
-  void score_group(const Group& group);
+  /// The group that was taken, against some of the loaded references. A distance over its piece's cutoff may come out
+  /// as any other over it.
+  void score_run(Range run, std::vector<double> cutoffs);
 
   std::unique_ptr<engines::Compressor> compressor_;
   const database::PackedReferences& references_;
@@ -45,7 +47,8 @@ class NcdScorer final : public Scorer {
   bool keeps_forward_;
   Range loaded_;
   database::Texts reference_texts_;
-  std::vector<std::uint32_t> reference_sizes_;
+  std::vector<double> reference_sizes_;
+  std::vector<double> query_sizes_;
   std::vector<std::uint32_t> sizes_;
   calls::Scores scores_;
 };

@@ -8,17 +8,22 @@
 #include <string_view>
 #include <vector>
 
+#include "ncdseq/support/range.hpp"
+
 namespace ncdseq::engines {
 
 /// The byte between the query and the reference in C(xy).
 inline constexpr char kJoin = ' ';
+
+/// Asks for a size whatever it is.
+inline constexpr std::uint32_t kNoCeiling = UINT32_MAX;
 
 /// Compressed sizes in bytes. One per thread: it keeps its state and memory between calls.
 class Compressor {
  public:
   virtual ~Compressor() = default;
 
-  /// How many queries `joined_sizes` wants at once. It takes any number, and is fastest when their lengths are alike.
+  /// How many queries it wants at once. It is fastest when their lengths are alike.
   [[nodiscard]] virtual std::size_t lanes() const = 0;
 
   /// C(s) of each text.
@@ -27,8 +32,12 @@ class Compressor {
   /// Prepares the references of the following `joined_sizes` calls. Their bytes must stay valid until the next call.
   virtual void set_references(std::span<const std::string_view> references) = 0;
 
-  /// C(query, space, reference) of every pair, at `out[reference * queries.size() + query]`.
-  virtual void joined_sizes(std::span<const std::string_view> queries, std::span<std::uint32_t> out) = 0;
+  /// The same for the queries, at most `lanes()` or else two. Writes C(query) of each.
+  virtual void set_queries(std::span<const std::string_view> queries, std::span<std::uint32_t> sizes) = 0;
+
+  /// C(query, space, reference) of every pair with these references, at `sizes[i * queries + query]` for the i-th of
+  /// them. Each place comes with a ceiling. For a size over its ceiling, any other number over it may be written.
+  virtual void joined_sizes(Range references, std::span<std::uint32_t> sizes) = 0;
 };
 
 /// A compressor that runs a library on one text at a time.
@@ -41,10 +50,12 @@ class LibraryCompressor : public Compressor {
   [[nodiscard]] std::size_t lanes() const final { return 1; }
   void sizes(std::span<const std::string_view> texts, std::span<std::uint32_t> out) final;
   void set_references(std::span<const std::string_view> references) final;
-  void joined_sizes(std::span<const std::string_view> queries, std::span<std::uint32_t> out) final;
+  void set_queries(std::span<const std::string_view> queries, std::span<std::uint32_t> sizes) final;
+  void joined_sizes(Range references, std::span<std::uint32_t> sizes) final;
 
  private:
   std::vector<std::string_view> references_;
+  std::vector<std::string_view> queries_;
   std::string joined_;
 };
 

@@ -44,6 +44,17 @@ struct Batch {
 
   [[nodiscard]] std::span<const std::string_view> modelled() const { return {modelled_texts.data(), size}; }
 
+  /// The lanes where zlib may cut its search short, when joined with another text, given those that relied on its short
+  /// search.
+  [[nodiscard]] LaneSet searched_in_part(const TextProfile& other, LaneSet short_search) const {
+    LaneSet lanes = 0;
+    if (bound.joined(other).is_searched_in_full(short_search != 0)) return lanes;
+    for (std::size_t lane = 0; lane < size; ++lane) {
+      if (!profiles[lane].joined(other).is_searched_in_full(contains(short_search, lane))) lanes |= LaneSet{1} << lane;
+    }
+    return lanes;
+  }
+
   std::size_t size = 0;
   std::array<std::string_view, kLanes> texts;
   std::array<std::string_view, kLanes> modelled_texts;  // empty in the other lanes

@@ -10,23 +10,36 @@
 #define NCDSEQ_GZIP_BLOCK_HEADER_INL
 #endif
 
-#include "engines/ncd/gzip/huffman_tree-inl.hpp"
+#include "engines/ncd/gzip/block-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace ncdseq::engines::gzip::HWY_NAMESPACE {
 
 class BlockHeader {
  public:
+  /// The lengths that reads' codes stay within. Fewer symbols make the third tree quicker.
+  static constexpr unsigned kUsualCodeBits = 9;
+
   /// Writes the bits, and returns the lanes where zlib may have had to shorten a code that came out too long.
   static LaneSet price(const Code (&codes)[2], ShortRow& bits) {
     Bytes longest = bytes(0);
     for (const Code& code : codes) {
       for (std::size_t i = 0; i < code.size; ++i) longest = hn::Max(longest, code.lengths[i].load());
     }
-    constexpr unsigned kUsualCodeBits = 9;
     const bool is_usual = !any_nonzero(hn::SaturatedSub(longest, bytes(kUsualCodeBits)));
     const Bytes too_deep = is_usual ? price_up_to<kUsualCodeBits>(codes, bits) : price_up_to<kMaxCodeBits>(codes, bits);
     return nonzero_lanes(too_deep | hn::SaturatedSub(longest, bytes(kMaxCodeBits)));
+  }
+
+  /// The bits if each length is listed as often as `listings[length]` says, and nothing is repeated. Of the codes'
+  /// lengths, only the zeros matter.
+  template <unsigned kLongest>
+  HWY_NOINLINE static void price_listings(const Code (&codes)[2], const ByteRow* listings, ShortRow& bits) {
+    Bytes counts[kLength + kLongest + 1];
+    for (unsigned symbol = 0; symbol <= kLength + kLongest; ++symbol)
+      counts[symbol] = symbol <= kLength ? bytes(0) : listings[symbol - kLength].load();
+    for (const Code& code : codes) count_zero_runs(code, counts);
+    price_counts<kLongest>(counts, bits);
   }
 
  private:
@@ -34,11 +47,18 @@ class BlockHeader {
   enum : unsigned { kRepeat, kShortZeroRun, kLongZeroRun, kLength };
 
   template <unsigned kLongest>
-  static Bytes price_up_to(const Code (&codes)[2], ShortRow& bits) {
+  HWY_NOINLINE static Bytes price_up_to(const Code (&codes)[2], ShortRow& bits) {
     Bytes counts[kLength + kLongest + 1];
     for (Bytes& count : counts) count = bytes(0);
-    for (const Code& code : codes) count_runs<kLongest>(code, counts);
+    for (const Code& code : codes) {
+      count_zero_runs(code, counts);
+      count_lengths<kLongest>(code, counts);
+    }
+    return price_counts<kLongest>(counts, bits);
+  }
 
+  template <unsigned kLongest>
+  static HWY_INLINE Bytes price_counts(Bytes (&counts)[kLength + kLongest + 1], ShortRow& bits) {
     // The third tree's own lengths are listed in a fixed order, up to the last that is used.
     constexpr unsigned kListedThrough[] = {4, 18, 16, 14, 12, 10, 8, 6, 5, 7, 9, 11, 13, 15, 17, 19};
     Bytes listed = bytes(0);
@@ -55,47 +75,46 @@ class BlockHeader {
     return add_tree_bits(counts, bits);
   }
 
+  static HWY_INLINE void count_zero_runs(const Code& code, Bytes* counts) {
+    // By the size of a run.
+    static constexpr NibbleTable kPlainZeros{{0, 1, 2}};
+    static constexpr NibbleTable kIsShortRun{{0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1}};
+    static constexpr NibbleTable kIsLongRun{{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1}};
+    constexpr int kLongestZeroRun = 138;
+    Bytes zeros = bytes(0);
+    for (std::size_t i = 0; i < code.size; ++i) {
+      if (const unsigned skipped = code.unused_before[i]) {
+        // Only the gap between the letters and the end of the block needs two runs, and the second is long too.
+        const bool needs_two_runs = skipped > kLongestZeroRun;
+        if (needs_two_runs) counts[kLongZeroRun] += bytes(1);
+        zeros += bytes(needs_two_runs ? skipped - kLongestZeroRun : skipped);
+      }
+      const auto is_unused = code.lengths[i].load() == bytes(0);
+      const Bytes ended_zeros = hn::IfThenZeroElse(is_unused, hn::Min(zeros, bytes(11)));
+      counts[kLength] += kPlainZeros[ended_zeros];
+      counts[kShortZeroRun] += kIsShortRun[ended_zeros];
+      counts[kLongZeroRun] += kIsLongRun[ended_zeros];
+      zeros = hn::IfThenElseZero(is_unused, zeros + bytes(1));
+    }
+  }
+
   template <unsigned kLongest>
-  static HWY_INLINE void count_runs(const Code& code, Bytes* counts) {
+  static HWY_INLINE void count_lengths(const Code& code, Bytes* counts) {
     // By a length's place in its run. The fourth turns all but the first into a repeat, which lasts to the seventh;
     // from there every six form another repeat, once three of them have come.
     constexpr std::uint8_t kLessTwo = -2;
     static constexpr NibbleTable kNextPlace{{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 8}};
     static constexpr NibbleTable kPlainChange{{0, 1, 1, 1, kLessTwo, 0, 0, 0, 1, 1, kLessTwo}};
     static constexpr NibbleTable kStartsRepeat{{0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 1}};
-    // By the size of a run of zeros.
-    static constexpr NibbleTable kPlainZeros{{0, 1, 2}};
-    static constexpr NibbleTable kIsShortRun{{0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1}};
-    static constexpr NibbleTable kIsLongRun{{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1}};
-    constexpr int kLongestZeroRun = 138;
-
-    Bytes zeros = bytes(0);
     Bytes place = bytes(0);
     Bytes previous = bytes(0);
-    unsigned next_code = 0;
     for (std::size_t i = 0; i < code.size; ++i) {
-      const unsigned skipped = deflate_code(code.symbols[i]) - next_code;
-      next_code += skipped + 1;
-      if (skipped != 0) {
-        // Only the gap between the letters and the end of the block needs two runs, and the second is long too.
-        const bool needs_two_runs = skipped > kLongestZeroRun;
-        if (needs_two_runs) counts[kLongZeroRun] += bytes(1);
-        zeros += bytes(needs_two_runs ? skipped - kLongestZeroRun : skipped);
-        place = bytes(0);
-      }
+      if (code.unused_before[i] != 0) place = bytes(0);
       const Bytes length = code.lengths[i].load();
-      const auto is_unused = length == bytes(0);
-      const Bytes ended_zeros = hn::IfThenZeroElse(is_unused, hn::Min(zeros, bytes(11)));
-      counts[kLength] += kPlainZeros[ended_zeros];
-      counts[kShortZeroRun] += kIsShortRun[ended_zeros];
-      counts[kLongZeroRun] += kIsLongRun[ended_zeros];
-      zeros = hn::IfThenElseZero(is_unused, zeros + bytes(1));
-
-      place = hn::IfThenZeroElse(is_unused, kNextPlace[hn::IfThenElseZero(length == previous, place)]);
+      place = hn::IfThenZeroElse(length == bytes(0), kNextPlace[hn::IfThenElseZero(length == previous, place)]);
       previous = length;
       counts[kRepeat] += kStartsRepeat[place];
       const Bytes change = kPlainChange[place];
-#pragma GCC unroll 16
       for (unsigned bits = 1; bits <= kLongest; ++bits) {
         counts[kLength + bits] += hn::IfThenElseZero(length == bytes(bits), change);
       }

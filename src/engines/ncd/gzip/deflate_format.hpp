@@ -2,6 +2,7 @@
 
 // The constants of the deflate format (RFC 1951) and of zlib's level 9 that decide a size.
 
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -28,6 +29,8 @@ inline constexpr unsigned kGoodMatch = 32;
 /// zlib ends a block at this many literals and matches.
 inline constexpr unsigned kBlockTokens = 16383;
 
+constexpr std::uint32_t file_bytes(std::uint64_t bits) { return (bits + 7) / 8 + kGzipFrameBytes; }
+
 // The kernel numbers only the symbols that it can meet, in deflate's order: space, A to Z, the end of the block, the
 // length codes, the distance codes.
 inline constexpr unsigned kJoinSymbol = 0;
@@ -39,6 +42,9 @@ inline constexpr unsigned kFirstDistanceSymbol = 64;
 inline constexpr unsigned kSymbolSlots = 96;
 
 constexpr unsigned letter_symbol(char letter) { return static_cast<unsigned char>(letter) % kLetterSlots; }
+
+inline constexpr std::uint32_t kBaseSymbols =
+    1U << letter_symbol('A') | 1U << letter_symbol('C') | 1U << letter_symbol('G') | 1U << letter_symbol('T');
 
 /// Deflate's number for a symbol, within the symbol's own tree.
 constexpr unsigned deflate_code(unsigned symbol) {
@@ -60,6 +66,17 @@ constexpr unsigned distance_code(unsigned gap) {
   const unsigned extra_bits = std::bit_width(gap | 3U) - 2;
   return 2 * extra_bits + (gap >> extra_bits);
 }
+
+template <std::size_t kSize>
+constexpr std::array<std::uint8_t, kSize> tabulate(unsigned first, unsigned (*function)(unsigned)) {
+  std::array<std::uint8_t, kSize> table{};
+  for (unsigned i = first; i < kSize; ++i) table[i] = function(i);
+  return table;
+}
+
+// For scalar loops: finding a number's highest bit is slow on AMD's CPUs.
+inline constexpr auto kLengthSymbols = tabulate<kMaxMatch + 1>(kMinMatch, length_symbol);
+inline constexpr auto kDistanceCodes = tabulate<kWindowBytes + 1>(0, distance_code);
 
 /// The raw bits that follow a symbol.
 constexpr unsigned extra_bits(unsigned symbol) {

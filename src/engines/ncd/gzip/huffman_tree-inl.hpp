@@ -17,19 +17,10 @@
 #include <bit>
 #include <limits>
 
-#include "engines/ncd/gzip/symbol_counts-inl.hpp"
+#include "engines/ncd/gzip/block-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace ncdseq::engines::gzip::HWY_NAMESPACE {
-
-/// The symbols that some lane uses in one tree, in order, and their code lengths: zero in a lane that does not.
-struct Code {
-  static constexpr std::size_t kMaxSymbols = 60;
-
-  std::size_t size = 0;
-  std::uint8_t symbols[kMaxSymbols];
-  ByteRow lengths[kMaxSymbols];
-};
 
 /// A node is one integer of type T: its weight, its height, and the index in the code of one of its leaves.
 template <class T>

@@ -9,10 +9,12 @@
 #define NCDSEQ_GZIP_LANES_INL
 #endif
 
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 HWY_BEFORE_NAMESPACE();
 namespace ncdseq::engines::gzip::HWY_NAMESPACE {
@@ -34,6 +36,9 @@ inline constexpr std::size_t kLanes = hn::MaxLanes(Tag<std::uint8_t>());
 using LaneSet = std::uint64_t;
 
 constexpr bool contains(LaneSet lanes, std::size_t lane) { return (lanes >> lane & 1) != 0; }
+
+/// The lane at a place in a vector of bytes.
+constexpr std::size_t lane_of_byte(std::size_t slot) { return slot % 2 * (kLanes / 2) + slot / 2; }
 
 template <class T>
 HWY_INLINE Vec<T> all(int value) {
@@ -105,6 +110,9 @@ struct alignas(kLanes) Row {
     return values[(lane & kHalf) + lane % 2 * kPartLanes + lane % kHalf / 2];
   }
 
+  /// By a lane's place in a vector of bytes.
+  HWY_INLINE T& in_slot(std::size_t slot) { return kParts == 1 ? values[slot] : (*this)[lane_of_byte(slot)]; }
+
   /// Half of the row as 16-bit values: of 32-bit values, the low bits.
   [[nodiscard]] HWY_INLINE Shorts low_shorts(std::size_t half) const {
     if constexpr (kParts == 2) {
@@ -125,8 +133,6 @@ struct alignas(kLanes) Row {
 using ByteRow = Row<std::uint8_t>;
 using ShortRow = Row<std::int16_t>;
 
-constexpr std::size_t lane_of_byte(std::size_t slot) { return slot % 2 * ShortRow::kPartLanes + slot / 2; }
-
 /// The low bytes of a row's two halves.
 HWY_INLINE Bytes to_bytes(Shorts first, Shorts second) {
   return as<std::uint8_t>(hn::OrAnd(hn::ShiftLeft<8>(second), first, shorts(0xFF)));
@@ -136,11 +142,17 @@ HWY_INLINE Shorts half_of(Bytes row, std::size_t half) {
   return half == 0 ? as<std::int16_t>(row) & shorts(0xFF) : shift_down<8>(as<std::int16_t>(row));
 }
 
+/// Half of a row of 16-bit values, from rows of their high and low bytes.
+HWY_INLINE Shorts joined_half(Bytes high, Bytes low, std::size_t half) {
+  return as<std::int16_t>(half == 0 ? hn::OddEven(as<std::uint8_t>(hn::ShiftLeft<8>(as<std::int16_t>(high))), low)
+                                    : hn::OddEven(high, as<std::uint8_t>(shift_down<8>(as<std::int16_t>(low)))));
+}
+
 /// A part of a row of 16-bit values, as if the row held values of type T.
 template <class T>
 HWY_INLINE Vec<T> load_as(const ShortRow& row, std::size_t part) {
   if constexpr (sizeof(T) == 2) {
-    return row.load(part);
+    return as<T>(row.load(part));
   } else {
     const auto pairs = as<T>(row.load(part / 2));
     return part % 2 == 0 ? pairs & all<T>(0xFFFF) : shift_down<16>(pairs);

@@ -12,25 +12,31 @@ namespace ncdseq::engines::gzip {
 /// Room after an array that the search for matches reads a whole vector at a time.
 inline constexpr std::size_t kOverread = 64;
 
-/// Holds any match.
-using WideKey = std::int32_t;
-/// Holds a short match between short texts, at twice the lanes to a vector.
-using NarrowKey = std::int16_t;
+using MatchKey = std::int32_t;
 
-template <class Key>
-inline constexpr int kGapBits = sizeof(Key) == sizeof(WideKey) ? 16 : 10;
-template <class Key>
-inline constexpr Key kOneByte = Key{1} << kGapBits<Key>;
-template <class Key>
-inline constexpr Key kGapMask = kOneByte<Key> - 1;
-template <class Key>
-inline constexpr unsigned kLongestMatch = sizeof(Key) == sizeof(WideKey) ? kMaxMatch : 31;
+inline constexpr int kGapBits = 16;
+inline constexpr MatchKey kOneByte = 1 << kGapBits;
 
-template <class Key>
-constexpr Key match_key(unsigned length, unsigned gap) {
-  return static_cast<Key>(length << kGapBits<Key> | (~gap & kGapMask<Key>));
+constexpr MatchKey match_key(unsigned length, unsigned gap) {
+  return static_cast<MatchKey>(length << kGapBits | (~gap & (kOneByte - 1)));
 }
+constexpr unsigned match_length(MatchKey key) { return key >> kGapBits; }
+constexpr unsigned match_gap(MatchKey key) { return ~key & (kOneByte - 1); }
 
-constexpr unsigned match_length(WideKey key) { return key >> kGapBits<WideKey>; }
+/// zlib takes no match with a lower key.
+inline constexpr MatchKey kLeastUsableKey = match_key(kMinMatch, kMaxShortMatchDistance - 1);
+
+/// A match within a text, if zlib would use it.
+struct OwnMatch {
+  static OwnMatch of(MatchKey key) {
+    const MatchKey usable = key >= kLeastUsableKey ? key : match_key(0, 0);
+    return {static_cast<std::uint16_t>(match_length(usable)),
+            static_cast<std::uint8_t>(~kDistanceCodes[match_gap(usable)])};
+  }
+
+  std::uint16_t length = 0;
+  /// The complement of its distance code, which is all that a size takes from the distance. Its highest bit is set.
+  std::uint8_t nearness = 0xFF;
+};
 
 }  // namespace ncdseq::engines::gzip

@@ -15,14 +15,14 @@ enum class Place { kStartOfInput, kAfterJoin };
 /// Finds the best match of every position within its own text.
 class OwnMatchFinder {
  public:
-  /// Writes a key for each position, and returns the length of the longest match or a bound under `kGoodMatch`.
-  unsigned find(std::string_view text, Place place, const Seed* seeds, WideKey* keys);
+  /// Writes one for each position.
+  void find(std::string_view text, Place place, const Seed* seeds, OwnMatch* matches);
 
  private:
   // A position plus the stamp of its text's start. Earlier texts have lower stamps, so tables are rarely cleared.
   using Stamp = std::uint16_t;
 
-  WideKey best_in_bucket(std::string_view text, unsigned position, Stamp source, WideKey previous) const;
+  MatchKey best_in_bucket(std::string_view text, unsigned position, Stamp source, MatchKey previous) const;
 
   std::vector<Stamp> last_of_word_ = std::vector<Stamp>(word_count(kMaxWordBases));
   std::vector<Stamp> last_of_bucket_ = std::vector<Stamp>(bucket_count(kMaxWordBases));

@@ -7,66 +7,62 @@
 #include "engines/ncd/gzip/match_key.hpp"
 
 namespace ncdseq::engines::gzip {
-namespace {
-
-constexpr int kEntryBits = 16;
-constexpr int kWordLengthBits = std::bit_width(kMaxWordBases);
-
-}  // namespace
 
 void QueryIndex::build(std::span<const std::string_view> queries, unsigned word_bases) {
   // Pages that no table reaches are never touched.
-  const std::size_t table_entries = word_count(kMaxWordBases) * lanes_;
-  if (!rows_) rows_ = hwy::AllocateAligned<std::uint16_t>(2 * table_entries);
+  if (!rows_) rows_ = hwy::AllocateAligned<std::uint8_t>(3 * word_count(kMaxWordBases) * lanes_);
   if (!rows_) throw std::bad_alloc();
+  const bool leave_room =
+      std::ranges::all_of(queries, [](auto query) { return query.size() < 0x8000 >> WordTable::kLengthBits; });
+  words_ = leave_room ? WordTable{rows_.get(), 2 * lanes_, lanes_, WordTable::kLengthBits}
+                      : WordTable{rows_.get(), 3 * lanes_, 2 * lanes_, 0};
   copy_and_seed(queries, word_bases);
+  fill_words(queries, word_bases);
   fill_buckets(queries, word_bases);
-
-  std::size_t longest = 0;
-  for (const auto query : queries) longest = std::max(longest, query.size());
-  const int gap_bits = std::max<int>(kGapBits<NarrowKey>, std::bit_width(longest));
-  if (gap_bits + kWordLengthBits <= kEntryBits) {
-    words_ = {rows_.get(), rows_.get(), gap_bits};
-    fill_words(queries, word_bases, rows_.get(), 1U << gap_bits, (1U << gap_bits) - 1);
-  } else {
-    words_ = {rows_.get(), rows_.get() + table_entries, kEntryBits};
-    fill_words(queries, word_bases, rows_.get(), 0, (1U << kEntryBits) - 1);
-    fill_words(queries, word_bases, rows_.get() + table_entries, 1, 0);
-  }
 }
 
 void QueryIndex::copy_and_seed(std::span<const std::string_view> queries, unsigned word_bases) {
   std::size_t positions = 0;
-  for (const auto query : queries) positions += query.size() + 1;
-  texts_.assign(positions + kOverread, '\0');
-  seeds_.resize(positions);
-  query_ends_.clear();
-  std::size_t start = 0;
+  text_stride_ = 0;
   for (const auto query : queries) {
-    std::copy(query.begin(), query.end(), &texts_[start]);
-    query_ends_.push_back(&texts_[start + query.size()]);
+    positions += query.size() + 1;
+    // An odd number of cache lines spreads homologues over the cache's sets.
+    text_stride_ = std::max(text_stride_, ((query.size() / 64 + 1) | 1) * 64);
+  }
+  texts_.assign(lanes_ * text_stride_ + kOverread, '\0');
+  seeds_.resize(positions);
+  std::size_t start = 0;
+  for (std::size_t lane = 0; lane < queries.size(); ++lane) {
+    const std::string_view query = queries[lane];
+    std::ranges::copy(query, &texts_[(slot_of(lane) + 1) * text_stride_ - query.size()]);
     find_seeds(query, word_bases, &seeds_[start]);
     // The first byte is no source, so no match reaches back from the second.
     seeds_[start] = {};
-    if (!query.empty()) seeds_[start + 1].previous = kNoLetter;
+    if (!query.empty()) seeds_[start + 1].follow(kNoLetter);
     start += query.size() + 1;
   }
 }
 
-void QueryIndex::fill_words(std::span<const std::string_view> queries, unsigned word_bases, std::uint16_t* rows,
-                            unsigned length_unit, unsigned gap_mask) const {
-  std::fill_n(rows, word_count(kMinMatch - 1) * lanes_, 0);
+void QueryIndex::fill_words(std::span<const std::string_view> queries, unsigned word_bases) {
+  std::uint8_t* const rows = rows_.get();
+  const std::size_t lanes = lanes_;
+  const WordTable words = words_;
+  std::fill_n(rows, word_count(kMinMatch - 1) * words.word_bytes, 0);
   for (unsigned bases = kMinMatch; bases <= word_bases; ++bases) {
     // A word that a query lacks keeps the match of the word without its last base.
-    const std::size_t shorter_entries = word_prefix(0, bases - 1) * lanes_;
+    const std::size_t shorter_bytes = word_prefix(0, bases - 1) * words.word_bytes;
     for (std::size_t last_base = 0; last_base < 4; ++last_base) {
-      std::copy_n(rows + shorter_entries, shorter_entries, rows + (4 + last_base) * shorter_entries);
+      std::copy_n(rows + shorter_bytes, shorter_bytes, rows + (4 + last_base) * shorter_bytes);
     }
     const Seed* seed = seeds_.data();
     for (std::size_t lane = 0; lane < queries.size(); ++lane, ++seed) {
+      std::uint8_t* const column = rows + slot_of(lane);
       for (unsigned bytes_left = queries[lane].size(); bytes_left > 0; --bytes_left, ++seed) {
         if (seed->word >> 2 * bases == 0) continue;
-        rows[word_prefix(seed->word, bases) * lanes_ + lane] = bases * length_unit | (~bytes_left & gap_mask);
+        std::uint8_t* entry = column + word_prefix(seed->word, bases) * words.word_bytes;
+        entry[0] = bytes_left;
+        if (words.highs_shift == 0) entry[words.highs_offset] = bytes_left >> 8;
+        entry[lanes] = bases | (words.highs_shift == 0 ? 0 : bytes_left >> 8 << WordTable::kLengthBits);
       }
     }
   }
@@ -78,11 +74,18 @@ void QueryIndex::fill_buckets(std::span<const std::string_view> queries, unsigne
   bucket_starts_[kNoBucket] = 0;
   std::partial_sum(bucket_starts_.begin(), bucket_starts_.end(), bucket_starts_.begin());
   sources_.resize(bucket_starts_.back() + kOverread);
-  const Seed* seed = seeds_.data();
-  for (std::size_t lane = 0; lane < queries.size(); ++lane, ++seed) {
-    for (unsigned bytes_left = queries[lane].size(); bytes_left > 0; --bytes_left, ++seed) {
-      if (seed->bucket == kNoBucket) continue;
-      sources_[--bucket_starts_[seed->bucket]] = Source::pack(bytes_left, lane, seed->previous);
+  starts_after_.assign(bucket_count(word_bases), 0);
+  std::uint32_t* const starts = bucket_starts_.data();
+  std::int32_t* const sources = sources_.data();
+  std::uint8_t* const starts_after = starts_after_.data();
+  const Seed* next = seeds_.data();
+  for (std::size_t lane = 0; lane < queries.size(); ++lane, ++next) {
+    const std::size_t slot = slot_of(lane);
+    for (unsigned bytes_left = queries[lane].size(); bytes_left > 0; --bytes_left) {
+      const Seed seed = *next++;
+      if (seed.bucket == kNoBucket) continue;
+      sources[--starts[seed.bucket]] = Source::pack(bytes_left, slot, seed.previous);
+      starts_after[seed.bucket] |= ~seed.previous_bit | Seed::kOtherLetterBit;
     }
   }
 }

@@ -5,8 +5,8 @@
 namespace ncdseq::engines::gzip {
 namespace {
 
-// The parser takes three positions at a time, and goes one past the text.
-constexpr std::size_t kPadding = 3;
+// The parser takes three positions at a time, and looks one further.
+constexpr std::size_t kPadding = 4;
 constexpr char kEndOfReference = '\1';
 
 }  // namespace
@@ -29,7 +29,7 @@ std::span<Reference> ReferenceSet::prepared(unsigned word_bases) {
   word_bases_ = word_bases;
   if (is_first_use) {
     padded_texts_.assign(positions_ + kOverread, kEndOfReference);
-    seeds_.resize(std::max(seeds_.size(), positions_));
+    seeds_.resize(std::max(seeds_.size(), positions_ + kLookAhead));
     own_matches_.resize(seeds_.size());
   }
   std::size_t start = 0;
@@ -40,7 +40,7 @@ std::span<Reference> ReferenceSet::prepared(unsigned word_bases) {
     find_seeds(text, word_bases, &seeds_[start]);
     if (is_first_use) {
       std::copy(text.begin(), text.end(), &padded_texts_[start]);
-      std::fill_n(&own_matches_[start + text.size()], kPadding, 0);
+      std::fill_n(&own_matches_[start + text.size()], kPadding, OwnMatch{});
       reference.padded_text = &padded_texts_[start];
       reference.seeds = &seeds_[start];
       reference.own_matches = &own_matches_[start];

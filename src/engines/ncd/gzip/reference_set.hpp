@@ -11,6 +11,9 @@
 
 namespace ncdseq::engines::gzip {
 
+/// So many seeds past any position may be read, to fetch their words early.
+inline constexpr std::size_t kLookAhead = 12;
+
 /// What the kernel needs of a reference, whatever the query.
 struct Reference {
   std::string_view text;
@@ -19,7 +22,7 @@ struct Reference {
   /// These three are null unless the profile is modelled. Past the text they hold what matches nothing.
   const char* padded_text = nullptr;
   const Seed* seeds = nullptr;
-  WideKey* own_matches = nullptr;
+  OwnMatch* own_matches = nullptr;
 };
 
 class ReferenceSet {
@@ -45,7 +48,7 @@ class ReferenceSet {
   unsigned word_bases_ = 0;
   std::string padded_texts_;
   std::vector<Seed> seeds_;
-  std::vector<WideKey> own_matches_;
+  std::vector<OwnMatch> own_matches_;
 };
 
 }  // namespace ncdseq::engines::gzip

@@ -5,12 +5,6 @@
 namespace ncdseq::engines::gzip {
 namespace {
 
-constexpr bool is_base(char letter) {
-  constexpr std::uint32_t kBases =
-      1U << letter_symbol('A') | 1U << letter_symbol('C') | 1U << letter_symbol('G') | 1U << letter_symbol('T');
-  return (kBases >> letter_symbol(letter) & 1) != 0;
-}
-
 // The bucket of a text whose first `bases` bases are followed by another letter, or by nothing.
 std::uint32_t other_letter_bucket(std::string_view text, unsigned bases) {
   const std::size_t shortest_match = std::max(bases + 1, kMinMatch);
@@ -29,9 +23,9 @@ void find_seeds(std::string_view text, unsigned word_bases, Seed* seeds) {
   seeds[text.size()] = {};
   for (std::size_t position = text.size(); position-- > 0;) {
     const char letter = text[position];
-    seeds[position + 1].previous = letter_symbol(letter);
+    seeds[position + 1].follow(letter_symbol(letter));
     packed = packed << 2 | (letter >> 1 & 3);
-    bases = is_base(letter) ? bases + 1 : 0;
+    bases = is_base(letter_symbol(letter)) ? bases + 1 : 0;
     Seed& seed = seeds[position];
     if (bases > word_bases) [[likely]] {
       seed.bucket = 1 + kOtherLetterBuckets + (packed & bucket_mask);
@@ -41,7 +35,7 @@ void find_seeds(std::string_view text, unsigned word_bases, Seed* seeds) {
       seed.word = word_prefix(packed, bases);
     }
   }
-  seeds[0].previous = kJoinSymbol;
+  seeds[0].follow(kJoinSymbol);
 }
 
 }  // namespace ncdseq::engines::gzip

@@ -16,12 +16,22 @@ inline constexpr unsigned kMaxWordBases = 7;
 inline constexpr std::uint32_t kNoBucket = 0;
 inline constexpr std::uint32_t kOtherLetterBuckets = 1024;
 
+constexpr bool is_base(unsigned symbol) { return (kBaseSymbols >> symbol & 1) != 0; }
+
 struct Seed {
   std::uint32_t bucket = kNoBucket;
   /// The next k bases, or as many as there are, two bits each from the lowest and under a leading one.
   std::uint16_t word = 1;
   /// The symbol of the letter before the position.
   std::uint8_t previous = kNoLetter;
+  /// A bit for each base, and one that all other letters share.
+  std::uint8_t previous_bit = kOtherLetterBit;
+  static constexpr std::uint8_t kOtherLetterBit = 1;
+
+  constexpr void follow(unsigned symbol) {
+    previous = symbol;
+    previous_bit = is_base(symbol) ? 1U << symbol % 8 : kOtherLetterBit;
+  }
 };
 
 /// The word of the first `bases` bases of a word.

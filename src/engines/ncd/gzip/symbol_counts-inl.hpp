@@ -31,6 +31,10 @@ class SymbolCounts {
     return rows_[symbol];
   }
 
+  /// For hot loops, which then tell `track` of all their symbols at once.
+  ShortRow& untracked(unsigned symbol) { return rows_[symbol]; }
+  void track(unsigned tree, SymbolSet symbols) { touched_[tree] |= symbols; }
+
   void add(unsigned symbol, Bytes counts) {
     ShortRow& row = edit(symbol);
     for (std::size_t half = 0; half < 2; ++half) row.add(half_of(counts, half), half);
@@ -43,6 +47,16 @@ class SymbolCounts {
         for (std::size_t half = 0; half < 2; ++half) rows_[symbol].store(other.rows_[symbol].load(half), half);
       }
       touched_[tree] = other.touched_[tree];
+    }
+  }
+
+  HWY_INLINE void copy_lane(std::size_t lane, const SymbolCounts& other, std::size_t other_lane) {
+    for (unsigned tree = 0; tree < 2; ++tree) {
+      touched_[tree] |= other.touched_[tree];
+      for (SymbolSet rest = touched_[tree]; rest != 0; rest &= rest - 1) {
+        const unsigned symbol = tree * kFirstDistanceSymbol + std::countr_zero(rest);
+        rows_[symbol].values[lane] = other.rows_[symbol].values[other_lane];
+      }
     }
   }
 

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "ncdseq/sequence/bases.hpp"
+#include "sequence/all_bytes.hpp"
 
 namespace ncdseq::engines::gzip {
 namespace {
@@ -23,14 +24,18 @@ unsigned count_busiest_triple(std::string_view text) {
 
 }  // namespace
 
+bool has_only_capitals(std::string_view text) {
+  return sequence::all_bytes(text, [](auto letter) { return (letter >= 'A') & (letter <= 'Z'); });
+}
+
 TextProfile TextProfile::of(std::string_view text) {
   TextProfile profile{.bytes = text.size()};
   if (text.size() > kWindowBytes) return profile;
 
-  for (const char letter : sequence::is_plain(text) ? "ACGT" : text) {
-    profile.only_capitals &= letter >= 'A' && letter <= 'Z';
-    profile.letters |= 1U << letter_symbol(letter);
-  }
+  const bool is_plain = sequence::is_plain(text);
+  profile.only_capitals = is_plain || has_only_capitals(text);
+  profile.letters = is_plain ? kBaseSymbols : 0;
+  for (const char letter : is_plain ? "" : text) profile.letters |= 1U << letter_symbol(letter);
   const bool is_short = text.size() < kShortSearchLimit / 3;
   profile.busiest_triple = is_short ? text.size() : count_busiest_triple(text);
   return profile;

@@ -35,6 +35,8 @@ struct TextProfile {
   }
 };
 
+bool has_only_capitals(std::string_view text);
+
 /// Whether zlib may take a match at the very edge of its window, which the kernel treats as outside.
 bool may_match_at_window_edge(std::string_view query, std::string_view reference);
 

@@ -8,189 +8,207 @@
 #endif
 
 #include <algorithm>
-#include <array>
-#include <bit>
-#include <cstring>
 #include <span>
-#include <string>
-#include <string_view>
-#include <utility>
 #include <vector>
 
-#include "engines/ncd/gzip/diagonal_search-inl.hpp"
+#include "engines/ncd/gzip/distance_codes-inl.hpp"
 #include "engines/ncd/gzip/lazy_parser-inl.hpp"
 #include "engines/ncd/gzip/own_matches.hpp"
+#include "engines/ncd/gzip/query_automaton.hpp"
 #include "engines/ncd/gzip/reference_set.hpp"
-#include "ncdseq/engines/ncd/compressor.hpp"
+#include "engines/ncd/gzip/text_rows-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace ncdseq::engines::gzip::HWY_NAMESPACE {
 
 class TextScan {
  public:
-  /// Roughly the cycles that it takes to find the matches of texts by an index, and by trying every distance.
-  static constexpr std::size_t index_cycles(std::size_t all_bytes) { return 24 * all_bytes; }
-  static constexpr std::size_t diagonal_cycles(std::size_t lead_bytes, std::size_t longest) {
-    const bool fits = lead_bytes + rows_to_parse(longest) <= DiagonalSearch::kMaxRows;
-    return fits ? longest * (2 * lead_bytes + longest) * 3 / 4 : SIZE_MAX;
-  }
-
-  /// Adds the symbols of modelled texts that hold only the given letters. In zlib's input each comes after `lead`,
-  /// which is nothing or else a query and the join. Of the lead only the join is counted.
-  void count(std::string_view lead, std::span<const std::string_view> texts, std::uint32_t letters,
-             OwnMatchFinder& finder, SymbolCounts& counts) {
-    const auto [longest, by_diagonals] = choose_search(lead, texts);
-    const std::size_t all_rows = lead.size() + rows_to_parse(longest);
-    const ByteRow* letter_rows = transpose(lead, texts, rows_to_parse(longest));
-    const LaneSet indexed = by_diagonals ? diagonals_.search(letter_rows, lead.size(), all_rows) : ~LaneSet{0};
-    find_by_index(lead, texts, indexed, finder);
-
-    parser_.start(lead.size() + longest);
-    for (std::size_t start = lead.size(); start < all_rows; start += kStretch) {
-      const std::size_t rows = std::min(kStretch, all_rows - start);
-      for (std::size_t row = 0; row < rows; ++row) {
-        by_diagonals ? diagonals_.write_keys(start + row, keys_[row]) : keys_[row].fill(0);
+  /// Takes modelled texts, and finds the matches within each.
+  HWY_NOINLINE void take(std::span<const std::string_view> texts, Place place) {
+    longest_ = longest_of(texts);
+    const std::size_t rows = rows_to_parse(longest_) + 1;
+    rows_.transpose(texts, rows, place);
+    own_.resize(std::max(own_.size(), rows));
+    LaneSet indexed = ~LaneSet{0};
+    if (prefers_diagonals(texts)) {
+      indexed = diagonals_.search(rows_.letters(), rows, own_.data());
+    } else {
+      for (std::size_t row = 0; row < rows; ++row) own_[row].length.fill(0);
+    }
+    for (; indexed != 0 && std::cmp_less(std::countr_zero(indexed), texts.size()); indexed &= indexed - 1) {
+      const std::size_t lane = std::countr_zero(indexed);
+      seeds_.resize(std::max(seeds_.size(), texts[lane].size() + 1));
+      indexed_.resize(seeds_.size());
+      find_seeds(texts[lane], word_bases_for(texts[lane].size()), seeds_.data());
+      finder_.find(texts[lane], place, seeds_.data(), indexed_.data());
+      for (std::size_t row = 0; row < texts[lane].size(); ++row) {
+        own_[row].length[lane] = indexed_[row].length;
+        own_[row].nearness[lane] = indexed_[row].nearness;
       }
-      write_indexed_keys(start, rows);
-      parser_.parse(keys_, rows, LiteralFlags{is_literal_}, counts);
-      count_literals(letter_rows + start - 1, rows, letters, counts);
     }
   }
 
+  /// Adds the symbols of the texts, which hold only the given letters.
+  void count_alone(std::uint32_t letters, SymbolCounts& counts) {
+    best_.resize(std::max(best_.size(), own_.size()));
+    for (std::size_t row = 0; row <= rows_to_parse(longest_); ++row) best_[row].own = own_[row];
+    count(longest_, letters, counts);
+  }
+
+  /// The same behind a query, and with the join. Returns the lanes with a match in the query that is too long to tell
+  /// its source.
+  LaneSet count_behind(const QueryAutomaton& query, std::uint32_t letters, SymbolCounts& counts) {
+    best_.resize(std::max(best_.size(), own_.size()));
+    walk(query, rows_to_parse(longest_) + 1);
+    const LaneSet unsure = choose_best(query.bytes(), rows_to_parse(longest_) + 1);
+    counts.add(kJoinSymbol, bytes(1));
+    count(query.bytes() + 1 + longest_, letters, counts);
+    return unsure;
+  }
+
   /// Fills in the own matches of up to one prepared reference for each lane.
-  void find_own_matches(std::span<Reference> references, OwnMatchFinder& finder) {
+  void find_own_matches(std::span<Reference> references) {
     std::array<std::string_view, kLanes> texts;
     for (std::size_t lane = 0; lane < references.size(); ++lane) {
       if (references[lane].profile.is_modelled()) texts[lane] = references[lane].text;
     }
-    const std::string_view join(&kJoin, 1);
-    const auto [longest, by_diagonals] = choose_search(join, texts);
-    const LaneSet indexed =
-        by_diagonals ? diagonals_.search(transpose(join, texts, longest), 1, 1 + longest) : ~LaneSet{0};
-    for (std::size_t start = 0; by_diagonals && start < longest; start += kStretch) {
-      const std::size_t rows = std::min(kStretch, longest - start);
-      for (std::size_t row = 0; row < rows; ++row) diagonals_.write_keys(1 + start + row, keys_[row]);
-      for (std::size_t lane = 0; lane < references.size(); ++lane) {
-        WideKey* keys = references[lane].own_matches;
-        const std::size_t end = std::min(start + rows, texts[lane].size());
-        for (std::size_t position = start; position < end; ++position) keys[position] = keys_[position - start][lane];
-      }
-    }
+    const bool by_diagonals = prefers_diagonals(texts);
+    if (by_diagonals) take(texts, Place::kAfterJoin);
     for (std::size_t lane = 0; lane < references.size(); ++lane) {
-      Reference& reference = references[lane];
-      reference.longest_own_match =
-          contains(indexed, lane) ? finder.find(texts[lane], Place::kAfterJoin, reference.seeds, reference.own_matches)
-                                  : DiagonalSearch::kLongestMeasured;
+      const std::span matches(references[lane].own_matches, texts[lane].size());
+      if (!by_diagonals) finder_.find(texts[lane], Place::kAfterJoin, references[lane].seeds, matches.data());
+      for (std::size_t row = 0; by_diagonals && row < matches.size(); ++row) {
+        matches[row] = {own_[row].length[lane], own_[row].nearness[lane]};
+      }
+      std::uint16_t longest = 0;
+      for (const OwnMatch match : matches) longest = std::max(longest, match.length);
+      references[lane].longest_own_match = longest;
     }
   }
 
   [[nodiscard]] LaneSet relied_on_short_search() const { return parser_.relied_on_short_search(); }
 
  private:
-  struct LiteralFlags {
-    Row<WideKey>* flags;
+  using Lengths = Numbers<std::uint16_t>;
 
-    HWY_INLINE void add(std::size_t row, std::size_t part, Mask<WideKey> is_literal) const {
-      flags[row].store(hn::VecFromMask(Tag<WideKey>(), is_literal), part);
+  // A source is a nearness, or else the bytes from there to the query's end, whose high byte takes that place.
+  struct BestRow {
+    OwnMatchRow own;
+    ByteRow low;
+  };
+
+  struct Finder {
+    [[nodiscard]] HWY_INLINE Lengths lengths(std::size_t row) const { return Lengths::of(best[row].own.length); }
+    [[nodiscard]] HWY_INLINE Sources sources(std::size_t row, Lengths /*best*/) const {
+      return {best[row].own.nearness.load(), best[row].low.load()};
     }
+    HWY_INLINE void add_literals(std::size_t row, Flags is_literal) const {
+      literals[row].store(hn::IfThenElse(is_literal, letters[row].load() & bytes(kNoLetter), bytes(kNoLetter)));
+    }
+    [[nodiscard]] HWY_INLINE Bytes distance_codes(Sources sources, std::size_t first_row, Bytes steps) const {
+      return nearness_or(sources.high, distance_codes_in_query(sources.high, sources.low, start + first_row, steps));
+    }
+
+    std::size_t start;
+    const BestRow* best;
+    const ByteRow* letters;
+    ByteRow* literals;
   };
 
-  struct IndexedText {
-    std::size_t lane;
-    std::size_t first_match;
-    std::size_t bytes;
-  };
-
-  // The longest text's bytes, and whether diagonals are quicker than an index.
-  static std::pair<std::size_t, bool> choose_search(std::string_view lead, std::span<const std::string_view> texts) {
-    std::size_t longest = 0;
+  // Measured on Zen 3.
+  static constexpr std::size_t index_cycles(std::size_t all_bytes) { return 30 * all_bytes; }
+  static constexpr std::size_t diagonal_cycles(std::size_t longest) {
+    return rows_to_parse(longest) < DiagonalSearch::kMaxRows ? longest * longest * 5 / 8 : SIZE_MAX;
+  }
+  static std::size_t longest_of(std::span<const std::string_view> texts) {
+    return std::ranges::max(texts, {}, &std::string_view::size).size();
+  }
+  static bool prefers_diagonals(std::span<const std::string_view> texts) {
     std::size_t all_bytes = 0;
-    for (const auto text : texts) {
-      longest = std::max(longest, text.size());
-      all_bytes += lead.size() + text.size();
-    }
-    return {longest, diagonal_cycles(lead.size(), longest) < index_cycles(all_bytes)};
+    for (const auto text : texts) all_bytes += text.size();
+    return diagonal_cycles(longest_of(texts)) < index_cycles(all_bytes);
   }
 
-  // Returns the first position's row. A letter's symbol is in its low bits; the first is marked, as it is no source.
-  const ByteRow* transpose(std::string_view lead, std::span<const std::string_view> texts, std::size_t rows) {
-    const std::size_t quads = (rows + 3) / 4;
-    letter_rows_.resize(std::max(letter_rows_.size(), DiagonalSearch::kBand + lead.size() + 4 * quads));
-    for (std::size_t row = 0; row < DiagonalSearch::kBand; ++row) letter_rows_[row].fill(kNoLetter);
-    ByteRow* first_row = &letter_rows_[DiagonalSearch::kBand];
-    ByteRow* text_rows = first_row;
-    for (const char letter : lead) text_rows++->fill(letter);
-    // Scalar stores are the cost, so each moves four letters, which vector shifts then deal out to their rows.
-    quads_.resize(std::max(quads_.size(), quads));
-    for (std::size_t quad = 0; quad < quads; ++quad) quads_[quad].fill(kNoLetter * 0x01010101);
-    for (std::size_t lane = 0; lane < texts.size(); ++lane) {
-      const char* letters = texts[lane].data();
-      std::size_t left = texts[lane].size();
-      Row<std::int32_t>* quad = quads_.data();
-      for (; left >= 4; left -= 4, letters += 4) std::memcpy(&(*quad++)[lane], letters, 4);
-      for (std::size_t i = 0; i < left; ++i) reinterpret_cast<char*>(&(*quad)[lane])[i] = letters[i];
-    }
-    for (std::size_t pair = 0; pair < 2 * quads; ++pair) {
-      const auto& quad = quads_[pair / 2];
-      const Shorts first = pair % 2 == 0 ? quad.low_shorts(0) : quad.high_shorts(0);
-      const Shorts second = pair % 2 == 0 ? quad.low_shorts(1) : quad.high_shorts(1);
-      text_rows[2 * pair].store(to_bytes(first, second));
-      text_rows[2 * pair + 1].store(to_bytes(shift_down<8>(first), shift_down<8>(second)));
-    }
-    first_row->store(first_row->load() | bytes(0x80));
-    return first_row;
-  }
-
-  void find_by_index(std::string_view lead, std::span<const std::string_view> texts, LaneSet lanes,
-                     OwnMatchFinder& finder) {
-    indexed_.clear();
-    std::size_t first_match = 0;
-    for (std::size_t lane = 0; lane < texts.size(); ++lane) {
-      if (!contains(lanes, lane)) continue;
-      const std::string_view text = input_.assign(lead).append(texts[lane]);
-      seeds_.resize(std::max(seeds_.size(), text.size() + 1));
-      matches_.resize(std::max(matches_.size(), first_match + text.size()));
-      find_seeds(text, word_bases_for(text.size()), seeds_.data());
-      finder.find(text, Place::kStartOfInput, seeds_.data(), matches_.data() + first_match);
-      indexed_.push_back({lane, first_match, text.size()});
-      first_match += text.size();
-    }
-  }
-
-  void write_indexed_keys(std::size_t start, std::size_t rows) {
-    for (const IndexedText text : indexed_) {
-      for (std::size_t position = start; position < std::min(start + rows, text.bytes); ++position) {
-        keys_[position - start][text.lane] = matches_[text.first_match + position];
+  // Eight lanes at a time keep their states in registers. Gather instructions are no faster, and on some CPUs far
+  // slower.
+  HWY_NOINLINE void walk(const QueryAutomaton& query, std::size_t rows) {
+    constexpr std::size_t kTogether = 8;
+    in_query_.resize(std::max(in_query_.size(), rows));
+    for (std::size_t first = 0; first < kLanes; first += kTogether) {
+      std::uint32_t states[kTogether]{};
+      const std::uint8_t* letters = rows_.letters()[rows].values + first;
+      std::uint32_t* found = in_query_.data()[rows].values + first;
+      for (const std::uint32_t* const last = in_query_[0].values + first; found != last;) {
+        letters -= kLanes;
+        found -= kLanes;
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < kTogether; ++i) {
+          const QueryAutomaton::Step step = query.steps_by(letters[i])[states[i]];
+          states[i] = step.next;
+          found[i] = step.match;
+        }
       }
     }
   }
 
-  void count_literals(const ByteRow* letter_rows, std::size_t rows, std::uint32_t letters, SymbolCounts& counts) {
-    for (std::size_t row = 0; row < rows; ++row) {
-      const Bytes is_literal = to_bytes(is_literal_[row].low_shorts(0), is_literal_[row].low_shorts(1));
-      literals_[row].store((letter_rows[row].load() | hn::Not(is_literal)) & bytes(kNoLetter));
-    }
-    for (; letters != 0; letters &= letters - 1) {
-      const unsigned symbol = std::countr_zero(letters);
-      Bytes count = bytes(0);
-      for (std::size_t row = 0; row < rows; ++row) {
-        count = count_where<std::uint8_t>(literals_[row].load() == bytes(symbol), count);
+  HWY_NOINLINE LaneSet choose_best(std::size_t query_bytes, std::size_t rows) {
+    Lengths length = Lengths::each(0);
+    Lengths longest = length;
+    const Row<std::uint32_t>* in_query = in_query_.data();
+    const OwnMatchRow* own = own_.data();
+    BestRow* best = best_.data();
+    for (std::size_t row = rows; row-- > 0;) {
+      // In the order of a vector of bytes: the longest that a match can be, and its source, each from its low byte.
+      Bytes planes[4];
+      hn::LoadInterleaved4(Tag<std::uint8_t>(), reinterpret_cast<const std::uint8_t*>(in_query[row].values), planes[0],
+                           planes[1], planes[2], planes[3]);
+      length = (length + Lengths::each(1))
+                   .min(Lengths::of(joined_half(planes[1], planes[0], 0), joined_half(planes[1], planes[0], 1)));
+      longest = longest.max(length);
+      Lengths usable = length.min(Lengths::each(kMaxMatch));
+      if (query_bytes + row >= kMaxShortMatchDistance) {
+        const Lengths gap = Lengths::of(joined_half(planes[3], planes[2], 0), joined_half(planes[3], planes[2], 1)) +
+                            Lengths::each(row);
+        const Flags is_near = (gap - Lengths::each(kMaxShortMatchDistance - 1)).is_zero();
+        usable = usable.where(hn::Not(hn::AndNot(is_near, length.equals(Lengths::each(kMinMatch)))));
       }
-      counts.add(symbol, count);
+      const Lengths better = usable.max(Lengths::of(own[row].length));
+      better.store(best[row].own.length);
+      best[row].own.nearness.store(
+          hn::IfThenElse(better.equals(Lengths::of(own[row].length)), own[row].nearness.load(), planes[3]));
+      best[row].low.store(planes[2]);
+    }
+    return nonzero_lanes((longest - Lengths::each(kMaxMatch)).in_bytes());
+  }
+
+  void count(std::size_t input_bytes, std::uint32_t letters, SymbolCounts& counts) {
+    parser_.start(input_bytes);
+    const std::size_t all_rows = rows_to_parse(longest_);
+    for (std::size_t start = 0; start < all_rows; start += kStretch) {
+      const std::size_t rows = std::min(kStretch, all_rows - start);
+      parser_.parse<true>(Finder{start, &best_[start], rows_.letters() + start, literals_}, rows, counts);
+      for (std::uint32_t rest = letters; rest != 0; rest &= rest - 1) {
+        const unsigned symbol = std::countr_zero(rest);
+        Bytes count = bytes(0);
+#pragma GCC unroll 3
+        for (const ByteRow& row : std::span(literals_, rows))
+          count = count_where<std::uint8_t>(row.load() == bytes(symbol), count);
+        counts.add(symbol, count);
+      }
     }
   }
 
-  Row<WideKey> keys_[kStretch];
-  Row<WideKey> is_literal_[kStretch];
+  std::size_t longest_ = 0;
+  TextRows rows_;
+  std::vector<OwnMatchRow> own_;
+  std::vector<Row<std::uint32_t>> in_query_;
+  std::vector<BestRow> best_;
   ByteRow literals_[kStretch];
-  LazyParser<WideKey> parser_;
+  LazyParser<std::uint16_t> parser_;
   DiagonalSearch diagonals_;
-  std::vector<Row<std::int32_t>> quads_;
-  std::vector<ByteRow> letter_rows_;
-  std::vector<IndexedText> indexed_;
-  std::string input_;
+  OwnMatchFinder finder_;
   std::vector<Seed> seeds_;
-  std::vector<WideKey> matches_;
+  std::vector<OwnMatch> indexed_;
 };
 
 }  // namespace ncdseq::engines::gzip::HWY_NAMESPACE

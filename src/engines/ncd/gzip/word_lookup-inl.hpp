@@ -1,5 +1,5 @@
-// The keys of a stretch of a reference, from its own matches and the queries' word table. One row of the table answers
-// for all lanes, so nothing is gathered.
+// The rows of the queries' word table for a stretch of a reference. One row answers for all lanes, so nothing is
+// gathered.
 
 #if defined(NCDSEQ_GZIP_WORD_LOOKUP_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef NCDSEQ_GZIP_WORD_LOOKUP_INL
@@ -8,72 +8,60 @@
 #define NCDSEQ_GZIP_WORD_LOOKUP_INL
 #endif
 
-#include "engines/ncd/gzip/lanes-inl.hpp"
+#include "engines/ncd/gzip/match_counter-inl.hpp"
 #include "engines/ncd/gzip/query_index.hpp"
 #include "engines/ncd/gzip/reference_set.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace ncdseq::engines::gzip::HWY_NAMESPACE {
 
-/// The two halves of wide keys.
-struct WordMatches {
-  Shorts lengths;
-  Shorts complemented_gaps;
-};
+HWY_INLINE Bytes load(const std::uint8_t* row) { return hn::Load(Tag<std::uint8_t>(), row); }
 
-HWY_INLINE Vec<std::uint16_t> load_entries(const std::uint16_t* table, unsigned word, std::size_t half) {
-  return hn::Load(Tag<std::uint16_t>(), table + word * kLanes + half * ShortRow::kPartLanes);
-}
-
-HWY_INLINE WordMatches word_matches(const WordTable& words, unsigned word, Shorts position, std::size_t half) {
-  return {as<std::int16_t>(hn::ShiftRightSame(load_entries(words.lengths, word, half), words.gap_bits % 16)),
-          (as<std::int16_t>(load_entries(words.gaps, word, half)) | shorts(-(1 << words.gap_bits))) - position};
-}
-
-template <class Key>
-HWY_INLINE void look_up_words(const WordTable words, const Reference& reference, std::size_t start, std::size_t rows,
-                              Row<Key>* keys) {
-  const Seed* seeds = reference.seeds + start;
-  const WideKey* own_matches = reference.own_matches + start;
-  Shorts position = shorts(start);
-  for (std::size_t row = 0; row < rows; ++row, position += shorts(1)) {
-    const WideKey own = own_matches[row];
-    const auto own_key = all<Key>(sizeof(Key) == 2 ? match_key<Key>(match_length(own), ~own) : own);
-    const unsigned word = seeds[row].word;
-    Row<Key> found;
-    for (std::size_t half = 0; half < 2; ++half) {
-      if constexpr (sizeof(Key) == 2) {
-        found.store(as<Key>(load_entries(words.gaps, word, half)) - position, half);
-      } else {
-        const WordMatches matches = word_matches(words, word, position, half);
-        found.store_halves(matches.lengths, matches.complemented_gaps, half);
-      }
+/// For long texts, where some of the table's matches are too far back for zlib.
+class WordLookup {
+ public:
+  HWY_INLINE void look_up(const WordTable words, const Reference& reference, std::size_t longest_query,
+                          std::size_t start, std::size_t rows) {
+    words_ = words;
+    const Seed* seeds = reference.seeds + start;
+    const OwnMatch* own_matches = reference.own_matches + start;
+    const std::size_t greatest_gap = longest_query + start + rows;
+    for (std::size_t row = 0; row < rows; ++row) {
+      rows_[row] = words.of(seeds[row].word);
+      // A match of three bytes that is too far back only matters where the reference has none of its own.
+      if (greatest_gap < kMaxShortMatchDistance || (greatest_gap < kEdgeGap && own_matches[row].length >= kMinMatch))
+        continue;
+      keep_usable(seeds[row].word, start + row, spare_[row]);
+      rows_[row] = spare_[row][0].values;
     }
-    for (std::size_t part = 0; part < Row<Key>::kParts; ++part)
-      keys[row].store(hn::Max(found.load(part), own_key), part);
   }
-}
 
-/// For where the start of a query has left zlib's window. If a word's nearest match has left too, a prefix's may not.
-inline void look_up_words_in_window(const WordTable words, const Reference& reference, std::size_t start,
-                                    std::size_t rows, Row<WideKey>* keys) {
-  for (std::size_t row = 0; row < rows; ++row) {
-    keys[row].fill(reference.own_matches[start + row]);
-    const unsigned word = reference.seeds[start + row].word;
+  [[nodiscard]] const std::uint8_t* const* rows() const { return rows_; }
+
+ private:
+  // Makes a word's rows without the matches that are too far back for zlib. If the word's nearest match has left the
+  // window, a prefix's may not have.
+  void keep_usable(unsigned word, std::size_t position, ByteRow (&usable)[3]) const {
+    using Gaps = Numbers<std::uint16_t>;
+    for (ByteRow& row : usable) row.fill(0);
     for (unsigned bases = kMinMatch; bases <= bases_in_word(word); ++bases) {
-      Row<WideKey> found;
-      for (std::size_t half = 0; half < 2; ++half) {
-        const WordMatches matches = word_matches(words, word_prefix(word, bases), shorts(start + row), half);
-        const auto in_window = as<std::uint16_t>(matches.complemented_gaps) > all<std::uint16_t>(~kEdgeGap);
-        const Shorts lengths = hn::IfThenElseZero(hn::RebindMask(Tag<std::int16_t>(), in_window), matches.lengths);
-        found.store_halves(lengths, matches.complemented_gaps, half);
-      }
-      for (std::size_t part = 0; part < Row<WideKey>::kParts; ++part) {
-        keys[row].store(hn::Max(found.load(part), keys[row].load(part)), part);
+      const std::uint8_t* found = words_.of(word_prefix(word, bases));
+      const Bytes highs = hn::ShiftRightSame(load(found + words_.highs_offset), words_.highs_shift);
+      const Gaps gaps =
+          Gaps::of(joined_half(highs, load(found), 0), joined_half(highs, load(found), 1)) + Gaps::each(position);
+      const Gaps limit = Gaps::each((bases == kMinMatch ? kMaxShortMatchDistance : kEdgeGap) - 1);
+      const Flags is_usable =
+          hn::And((gaps - limit).is_zero(), (load(found + kLanes) & bytes(WordTable::kLengthMask)) == bytes(bases));
+      for (std::size_t row = 0; row * kLanes < words_.word_bytes; ++row) {
+        usable[row].store(hn::IfThenElse(is_usable, load(found + row * kLanes), usable[row].load()));
       }
     }
   }
-}
+
+  WordTable words_;
+  const std::uint8_t* rows_[kStretch + 1];
+  ByteRow spare_[kStretch + 1][3];
+};
 
 }  // namespace ncdseq::engines::gzip::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

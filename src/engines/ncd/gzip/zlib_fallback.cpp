@@ -6,17 +6,13 @@
 
 namespace ncdseq::engines::gzip {
 
-std::uint32_t ZlibFallback::size(std::string_view lead, std::string_view text) {
-  if (lead.empty()) return zlib({text.size()}).size(text);
-  return joined_size(lead.substr(0, lead.size() - 1), text);
-}
+std::uint32_t ZlibFallback::size(std::string_view text) { return zlib({text.size()}).size(text); }
 
 std::uint32_t ZlibFallback::joined_size(std::string_view query, std::string_view reference) {
   return zlib({query.size(), reference.size()}).joined_size(query, reference);
 }
 
 LibraryCompressor& ZlibFallback::zlib(std::initializer_list<std::size_t> lengths) {
-  ++calls_;
   try {
     if (!zlib_) zlib_ = make_zlib();
   } catch (const InputError& fault) {

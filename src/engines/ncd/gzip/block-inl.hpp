@@ -1,0 +1,142 @@
+// What a block's price and the floor under it both start from: the symbols in use, and the bits that no tree changes.
+
+#if defined(NCDSEQ_GZIP_BLOCK_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef NCDSEQ_GZIP_BLOCK_INL
+#undef NCDSEQ_GZIP_BLOCK_INL
+#else
+#define NCDSEQ_GZIP_BLOCK_INL
+#endif
+
+#include <array>
+
+#include "engines/ncd/gzip/symbol_counts-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace ncdseq::engines::gzip::HWY_NAMESPACE {
+
+/// The symbols that some lane uses in one tree, in order, and their code lengths: zero in a lane that does not.
+struct Code {
+  static constexpr std::size_t kMaxSymbols = 60;
+
+  std::size_t size = 0;
+  std::uint8_t symbols[kMaxSymbols];
+  std::uint8_t unused_before[kMaxSymbols];  ///< The codes between a symbol and the one before it.
+  ByteRow lengths[kMaxSymbols];
+};
+
+class Block {
+ public:
+  static constexpr int kTypeBits = 3;
+
+  /// Of literals and lengths, and of distances. Their lengths are left for others to fill in.
+  Code codes[2];
+  /// The literals and matches, and the block's end.
+  ShortRow tokens;
+
+  /// The counts must outlive their use here, and are changed if zlib would pad the tree of distances.
+  HWY_NOINLINE void take(SymbolCounts& counts) {
+    counts_ = &counts;
+    tokens = list_used(counts, counts.literals_and_lengths(), 0, codes[0]).uses;
+    pad_distance_code(list_used(counts, counts.distances(), kFirstDistanceSymbol, codes[1]), counts);
+  }
+
+  [[nodiscard]] const SymbolCounts& counts() const { return *counts_; }
+
+  /// Gives one lane's counts to another block, as they were before any padding.
+  void copy_lane(std::size_t lane, SymbolCounts& to, std::size_t to_lane) const {
+    to.copy_lane(to_lane, *counts_, lane);
+    for (unsigned code = 0; padding_.values[lane] != 0 && code < kPaddedCodes; ++code) {
+      to.edit(kFirstDistanceSymbol + code)[to_lane] -= pads_[code].values[lane];
+    }
+  }
+
+  /// The block's bits with its own trees, from those of its symbols and header, and with the fixed trees.
+  template <class T>
+  struct Bits {
+    Vec<T> dynamic;
+    Vec<T> fixed;
+  };
+  template <class T>
+  [[nodiscard]] HWY_INLINE Bits<T> bits(Vec<T> coded_and_header, std::size_t part) const {
+    static constexpr auto kExtraBits = tabulate<kSymbolSlots>(0, extra_bits);
+    static constexpr auto kFixedBits = tabulate<kSymbolSlots>(0, fixed_code_bits);
+    const auto padding = load_as<T>(padding_, part);
+    auto extra = all<T>(kTypeBits);
+    auto fixed = padding * all<T>(-kFixedBits[kFirstDistanceSymbol]);
+    for (const Code& code : codes) {
+      for (std::size_t i = 0; i < code.size; ++i) {
+        const auto count = load_as<T>(counts()[code.symbols[i]], part);
+        extra += count * all<T>(kExtraBits[code.symbols[i]]);
+        fixed += count * all<T>(kFixedBits[code.symbols[i]]);
+      }
+    }
+    return {coded_and_header - padding + extra, fixed + extra};
+  }
+
+ private:
+  static constexpr unsigned kPaddedCodes = 3;
+
+  struct Usage {
+    ShortRow uses;
+    ShortRow symbols;
+  };
+
+  static HWY_INLINE Usage list_used(const SymbolCounts& counts, SymbolCounts::SymbolSet candidates,
+                                    unsigned first_symbol, Code& code) {
+    static constexpr auto kCodes = tabulate<kSymbolSlots>(0, deflate_code);  // Modulo 256, as are their differences.
+    Shorts uses[2] = {shorts(0), shorts(0)};
+    Shorts symbols[2] = {shorts(0), shorts(0)};
+    std::size_t size = 0;
+    for (; candidates != 0; candidates &= candidates - 1) {
+      const unsigned symbol = first_symbol + std::countr_zero(candidates);
+      for (std::size_t half = 0; half < 2; ++half) {
+        uses[half] = hn::SaturatedAdd(uses[half], counts[symbol].load(half));
+        symbols[half] += hn::Min(counts[symbol].load(half), shorts(1));
+      }
+      code.symbols[size] = symbol;
+      size += any_nonzero(counts[symbol].load(0) | counts[symbol].load(1)) ? 1 : 0;
+    }
+    code.size = size;
+    for (unsigned i = 0, next_code = 0; i < size; ++i) {
+      code.unused_before[i] = kCodes[code.symbols[i]] - next_code;
+      next_code = kCodes[code.symbols[i]] + 1;
+    }
+    Usage usage;
+    for (std::size_t half = 0; half < 2; ++half) {
+      usage.uses.store(uses[half], half);
+      usage.symbols.store(symbols[half], half);
+    }
+    return usage;
+  }
+
+  // zlib gives a tree of under two symbols one use each of the lowest codes: 0 and 1 for none, the next code after a
+  // lone 0 or 1, and 0 otherwise.
+  void pad_distance_code(const Usage& distances, SymbolCounts& counts) {
+    for (std::size_t half = 0; half < 2; ++half) {
+      padding_.store(hn::Max(shorts(2) - distances.symbols.load(half), shorts(0)), half);
+    }
+    if (!any_nonzero(padding_.load(0) | padding_.load(1))) [[likely]]
+      return;
+    for (std::size_t half = 0; half < 2; ++half) {
+      const Shorts is_short = hn::Min(padding_.load(half), shorts(1));
+      const Shorts has_none = shift_down<1>(padding_.load(half));
+      const Shorts has_only_0 = hn::Min(counts[kFirstDistanceSymbol].load(half), is_short);
+      const Shorts has_only_1 = hn::Min(counts[kFirstDistanceSymbol + 1].load(half), is_short);
+      pads_[0].store(is_short - has_only_0 - has_only_1, half);
+      pads_[1].store(has_none + has_only_0, half);
+      pads_[2].store(has_only_1, half);
+      for (unsigned code = 0; code < kPaddedCodes; ++code)
+        counts.edit(kFirstDistanceSymbol + code).add(pads_[code].load(half), half);
+    }
+    list_used(counts, counts.distances(), kFirstDistanceSymbol, codes[1]);
+  }
+
+  const SymbolCounts* counts_ = nullptr;
+  ShortRow padding_;  // the uses of distance codes that stand for no match
+  ShortRow pads_[kPaddedCodes];
+};
+
+}  // namespace ncdseq::engines::gzip::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
