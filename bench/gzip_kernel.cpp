@@ -80,9 +80,9 @@ void report_times(Kernel& kernel, LibraryCompressor& zlib, Texts queries, Texts 
   const double kernel_seconds = (cpu_seconds() - start) / pairs;
   const double zlib_seconds = seconds_per_pair(
       queries, references, [&](auto query, auto reference) { static_cast<void>(zlib.joined_size(query, reference)); });
-  std::printf("%s: kernel %.1f ns a pair, zlib %.0f ns, %.1fx; %.4f%% of pairs went to zlib\n",
+  std::printf("%s: kernel %.1f ns a pair, zlib %.0f ns, %.1fx; %.4f%% of pairs left the lanes\n",
               engines::instruction_set().c_str(), kernel_seconds * 1e9, zlib_seconds * 1e9,
-              zlib_seconds / kernel_seconds, 100 * static_cast<double>(kernel.detours().zlib) / pairs);
+              zlib_seconds / kernel_seconds, 100 * static_cast<double>(kernel.detours().serial) / pairs);
 }
 
 // Steps through a child process, which needs neither hardware counters nor an emulator that knows the instructions.

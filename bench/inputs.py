@@ -6,6 +6,7 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 from common import Record, genome_references, ncdseq, read_fasta, read_text, rows_of, write_fasta
@@ -158,6 +159,20 @@ class Inputs:
                 "16S", self.sample(RIBOSOMAL_GENES, 0, 1000), self.sample(RIBOSOMAL_GENES, 1000, 2500)
             ),
         }
+
+    def long_sequences(self) -> Kind:
+        """Pieces of 50 kb, of other genera than the references'."""
+
+        def pieces(name: str, count: int) -> Path:
+            def records() -> list[Record]:
+                genomes = sorted((self.data / "genomes" / name).iterdir())
+                random.Random(2).shuffle(genomes)
+                longest = (max(read_fasta(path), key=lambda record: len(record[1])) for path in genomes)
+                return list(islice(((id, bases[:50_000]) for id, bases in longest if len(bases) >= 50_000), count))
+
+            return self.fasta(("50 kb", name, count), records)
+
+        return self.against_records("50 kb sequences", pieces("novel", 30), pieces("reference", 50))
 
     def cut_down(self, kind: Kind, count: int) -> Kind:
         return self.against_records(

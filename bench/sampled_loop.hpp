@@ -46,7 +46,7 @@ class Sequences {
 /// Each meets a run of references, as in a real loop: zlib is a fifth faster when the query repeats.
 double seconds_per_pair(Texts queries, Texts references, auto compress_pair) {
   constexpr std::size_t kQueries = 100;
-  for (std::size_t run = 10;; run *= 5) {
+  for (std::size_t run = 2;; run *= 5) {
     const double start = cpu_seconds();
     for (std::size_t pair = 0; pair < kQueries * run; ++pair) {
       compress_pair(queries[(2 * (pair / run) + 1) * queries.size() / (2 * kQueries)],

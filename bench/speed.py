@@ -62,14 +62,16 @@ def loop_table() -> Targets:
 def gzip(data: Path, scratch: Path) -> None:
     inputs = Inputs(data, scratch)
     table = loop_table()
+    musts = {"reads": 100, "trimmed reads": 100, "human genes": 130, "16S": 80, "Illumina": 80}
     for name, kind in inputs.kinds().items():
-        beside_loop(table, inputs, kind, "gzip", {"reads": 60, "16S": 20}.get(name, 40), 100)
+        beside_loop(table, inputs, kind, "gzip", musts.get(name, 60), 200)
     for name, sampling in (
         ("all fragments", ("--sampling", "fragments")),
         ("sampled fragments", ("--fraction", 0.632)),
     ):
         kind = inputs.against_fragments(f"one read and {name}", inputs.reads(1), *sampling)
-        beside_loop(table, inputs, kind, "gzip", 10, 40)
+        beside_loop(table, inputs, kind, "gzip", 25, 50)
+    beside_loop(table, inputs, inputs.long_sequences(), "gzip", 5, 20)
 
 
 def libraries(data: Path, scratch: Path) -> None:

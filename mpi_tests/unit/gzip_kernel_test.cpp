@@ -12,6 +12,8 @@
 #include <utility>
 #include <vector>
 
+#include "engines/ncd/gzip/serial_sizer.hpp"
+
 namespace ncdseq::engines::gzip {
 namespace {
 
@@ -277,6 +279,23 @@ TEST_F(GzipKernel, ScoresLongTextsWithoutZlib) {
   EXPECT_EQ(zlib_share_, 0);
 }
 
+TEST_F(GzipKernel, SizesAnyTextSeriallyToo) {
+  SerialSizer sizer;
+  for (const char* alphabet : {"A", "AC", "ACGT", "AAAAAAAC", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "AAAAAABBBCDEFZ"}) {
+    for (const std::size_t longest : {10, 300, 6000}) {
+      const std::string query = text(between(longest / 2, longest), alphabet);
+      const std::string_view lead = query;
+      for (int i = 0; i < (longest < 1000 ? 300 : 8); ++i) {
+        const std::string other =
+            text(between(0, longest), alphabet) + query.substr(0, between(0, 1) * query.size() / 2);
+        ASSERT_EQ(sizer.size(nullptr, other), zlib_->size(other)) << other;
+        ASSERT_EQ(sizer.size(&lead, other), zlib_->joined_size(query, other)) << query << ' ' << other;
+      }
+    }
+  }
+  EXPECT_EQ(sizer.detours().zlib, 0);
+}
+
 TEST_F(GzipKernel, EndsABlockWhereZlibDoes) {
   // Few matches, so the first block is full within these lengths: by a last literal, a last match, or one before.
   const std::string letters = text(24000, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
@@ -338,6 +357,7 @@ TEST_F(GzipKernel, NoticesCodesOverTheLimit) {
     return result;
   };
   EXPECT_GT(expect_zlib_sizes(20, 1, with_skewed_copies), 0.1);
+  EXPECT_EQ(zlib_share_, 0);
 }
 
 }  // namespace

@@ -26,8 +26,6 @@ struct Code {
 
 class Block {
  public:
-  static constexpr int kTypeBits = 3;
-
   /// Of literals and lengths, and of distances. Their lengths are left for others to fill in.
   Code codes[2];
   /// The literals and matches, and the block's end.
@@ -50,18 +48,14 @@ class Block {
     }
   }
 
-  /// The block's bits with its own trees, from those of its symbols and header, and with the fixed trees.
+  /// The bytes of a file with this block, whose symbols and header take so many bits with its own trees, unless the
+  /// fixed trees take fewer. A stored block never wins, because the fixed codes take at most 8 bits for a capital.
   template <class T>
-  struct Bits {
-    Vec<T> dynamic;
-    Vec<T> fixed;
-  };
-  template <class T>
-  [[nodiscard]] HWY_INLINE Bits<T> bits(Vec<T> coded_and_header, std::size_t part) const {
-    static constexpr auto kExtraBits = tabulate<kSymbolSlots>(0, extra_bits);
-    static constexpr auto kFixedBits = tabulate<kSymbolSlots>(0, fixed_code_bits);
+  [[nodiscard]] HWY_INLINE Vec<T> file_bytes(Vec<T> coded_and_header, std::size_t part) const {
+    static constexpr auto kExtraBits = tabulate<kSymbolSlots, T>(0, extra_bits);
+    static constexpr auto kFixedBits = tabulate<kSymbolSlots, T>(0, fixed_code_bits);
     const auto padding = load_as<T>(padding_, part);
-    auto extra = all<T>(kTypeBits);
+    auto extra = all<T>(kBlockTypeBits);
     auto fixed = padding * all<T>(-kFixedBits[kFirstDistanceSymbol]);
     for (const Code& code : codes) {
       for (std::size_t i = 0; i < code.size; ++i) {
@@ -70,7 +64,7 @@ class Block {
         fixed += count * all<T>(kFixedBits[code.symbols[i]]);
       }
     }
-    return {coded_and_header - padding + extra, fixed + extra};
+    return shift_down<3>(hn::Min(coded_and_header - padding, fixed) + extra + all<T>(7)) + all<T>(kGzipFrameBytes);
   }
 
  private:

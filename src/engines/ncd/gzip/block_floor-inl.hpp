@@ -1,4 +1,4 @@
-// A floor under the bits of a block, a few bits short of the truth, at a fraction of the heap's cost.
+// A floor under the size of a file, a few bits short of the truth, at a fraction of the heap's cost.
 //
 // The heap only breaks ties. Merging the two lightest nodes with minima and maxima gives the symbols' bits exactly, and
 // how many codes have each length. It does not tell which of equally frequent symbols gets which length, and so which
@@ -29,7 +29,8 @@ class BlockFloor {
   /// The second limit keeps twice the symbols' bits within 16 bits, and is too few tokens for a code over 15 bits.
   static constexpr int kMostTokens = sizeof(T) == 1 ? 126 : 2000;
 
-  HWY_NOINLINE void find(Block& block, Row<std::uint16_t>& bits) {
+  HWY_NOINLINE void find(Block& block, ShortRow& sizes) {
+    Row<std::uint16_t> bits;
     bits.fill(0);
     for (ByteRow& row : listings_) row.fill(0);
     unsigned longest = 0;
@@ -45,8 +46,7 @@ class BlockFloor {
     }
     for (std::size_t half = 0; half < 2; ++half) {
       const auto header = as<std::uint16_t>(header_bits.load(half));
-      const auto [dynamic, fixed] = block.bits<std::uint16_t>(bits.load(half) + header, half);
-      bits.store(hn::Min(dynamic, fixed), half);
+      sizes.store(as<std::int16_t>(block.file_bytes<std::uint16_t>(bits.load(half) + header, half)), half);
     }
   }
 

@@ -59,14 +59,11 @@ class BlockHeader {
 
   template <unsigned kLongest>
   static HWY_INLINE Bytes price_counts(Bytes (&counts)[kLength + kLongest + 1], ShortRow& bits) {
-    // The third tree's own lengths are listed in a fixed order, up to the last that is used.
-    constexpr unsigned kListedThrough[] = {4, 18, 16, 14, 12, 10, 8, 6, 5, 7, 9, 11, 13, 15, 17, 19};
     Bytes listed = bytes(0);
 #pragma GCC unroll 16
     for (unsigned length = 1; length <= kLongest; ++length) {
       listed = hn::Max(listed, hn::IfThenZeroElse(counts[kLength + length] == bytes(0), bytes(kListedThrough[length])));
     }
-    constexpr int kSizeFieldBits = 5 + 5 + 4;
     for (std::size_t half = 0; half < 2; ++half) {
       bits.store(shorts(kSizeFieldBits) + shorts(3) * half_of(listed + counts[kShortZeroRun], half) +
                      shorts(2) * half_of(counts[kRepeat], half) + shorts(7) * half_of(counts[kLongZeroRun], half),

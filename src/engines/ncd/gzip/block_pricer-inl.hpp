@@ -1,5 +1,4 @@
-// The bits of a block from its symbol counts, for all lanes at once: with its own trees or with the fixed ones, as zlib
-// chooses. A stored block never wins, because the fixed codes take at most 8 bits for a capital.
+// The size of a gzip file from its symbol counts, for all lanes at once.
 
 #if defined(NCDSEQ_GZIP_BLOCK_PRICER_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef NCDSEQ_GZIP_BLOCK_PRICER_INL
@@ -16,32 +15,29 @@ namespace ncdseq::engines::gzip::HWY_NAMESPACE {
 
 class BlockPricer {
  public:
-  /// Returns the lanes where the bits may not be zlib's.
-  HWY_NOINLINE LaneSet price(Block& block, std::uint32_t (&bits)[kLanes]) {
+  /// Writes the sizes in bytes, and returns the lanes where they may not be zlib's.
+  HWY_NOINLINE LaneSet price(Block& block, ShortRow& sizes) {
     using SmallTree = HuffmanTree<std::int16_t>;
     const bool is_small =
         block.codes[0].size <= SmallTree::kMaxSymbols && lanes_over(block.tokens, SmallTree::kMaxWeight) == 0;
     LaneSet unsure = 0;
-    if (!is_small || !price_with(small_trees_, block, bits, unsure)) price_with(large_trees_, block, bits, unsure);
+    if (!is_small || !price_with(small_trees_, block, sizes, unsure)) price_with(large_trees_, block, sizes, unsure);
     // An empty block, with one symbol, makes no tree; it takes the fixed codes anyway.
     return unsure;
   }
 
  private:
   template <class T>
-  static bool price_with(HuffmanTree<T> (&trees)[2], Block& block, std::uint32_t (&bits)[kLanes], LaneSet& unsure) {
+  static bool price_with(HuffmanTree<T> (&trees)[2], Block& block, ShortRow& sizes, LaneSet& unsure) {
     Row<T> found;
     found.fill(0);
     if (!HuffmanTree<T>::build_both(block.counts(), trees, block.codes, found)) return false;
     ShortRow header_bits;
     unsure = BlockHeader::price(block.codes, header_bits);
     for (std::size_t part = 0; part < Row<T>::kParts; ++part) {
-      const auto [dynamic, fixed] = block.bits<T>(found.load(part) + load_as<T>(header_bits, part), part);
-      // zlib compares them in whole bytes.
-      const auto prefers_dynamic = shift_down<3>(dynamic + all<T>(7)) < shift_down<3>(fixed + all<T>(7));
-      found.store(hn::IfThenElse(prefers_dynamic, dynamic, fixed), part);
+      found.store(block.file_bytes<T>(found.load(part) + load_as<T>(header_bits, part), part), part);
     }
-    for (std::size_t lane = 0; lane < kLanes; ++lane) bits[lane] = found[lane];
+    for (std::size_t half = 0; half < 2; ++half) sizes.store(found.low_shorts(half), half);
     return true;
   }
 

@@ -14,6 +14,11 @@ inline constexpr unsigned kMinMatch = 3;
 inline constexpr unsigned kMaxMatch = 258;
 inline constexpr unsigned kMaxCodeBits = 15;
 inline constexpr unsigned kMaxHeaderCodeBits = 7;
+inline constexpr unsigned kBlockTypeBits = 3;
+/// A dynamic block's header starts with the sizes of its three trees.
+inline constexpr unsigned kSizeFieldBits = 5 + 5 + 4;
+/// The third tree's own lengths are listed in a fixed order: so many of them, up to that of each code length.
+inline constexpr unsigned kListedThrough[] = {4, 18, 16, 14, 12, 10, 8, 6, 5, 7, 9, 11, 13, 15, 17, 19};
 
 /// zlib drops a match of three bytes that lies further back than this.
 inline constexpr unsigned kMaxShortMatchDistance = 4096;
@@ -67,9 +72,9 @@ constexpr unsigned distance_code(unsigned gap) {
   return 2 * extra_bits + (gap >> extra_bits);
 }
 
-template <std::size_t kSize>
-constexpr std::array<std::uint8_t, kSize> tabulate(unsigned first, unsigned (*function)(unsigned)) {
-  std::array<std::uint8_t, kSize> table{};
+template <std::size_t kSize, class T = std::uint8_t>
+constexpr std::array<T, kSize> tabulate(unsigned first, unsigned (*function)(unsigned)) {
+  std::array<T, kSize> table{};
   for (unsigned i = first; i < kSize; ++i) table[i] = function(i);
   return table;
 }

@@ -12,6 +12,7 @@
 #include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -36,6 +37,14 @@ inline constexpr std::size_t kLanes = hn::MaxLanes(Tag<std::uint8_t>());
 using LaneSet = std::uint64_t;
 
 constexpr bool contains(LaneSet lanes, std::size_t lane) { return (lanes >> lane & 1) != 0; }
+
+/// Of at least one.
+constexpr LaneSet first_lanes(std::size_t count) { return ~LaneSet{0} >> (64 - count); }
+
+template <class Visit>
+HWY_INLINE void for_each_lane(LaneSet lanes, Visit visit) {
+  for (; lanes != 0; lanes &= lanes - 1) visit(std::countr_zero(lanes));
+}
 
 /// The lane at a place in a vector of bytes.
 constexpr std::size_t lane_of_byte(std::size_t slot) { return slot % 2 * (kLanes / 2) + slot / 2; }

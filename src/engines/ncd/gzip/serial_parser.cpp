@@ -21,7 +21,7 @@ unsigned zlib_hash(std::uint64_t bytes) {
 
 unsigned word_hash(std::uint64_t bytes, unsigned word_bytes) {
   if (word_bytes == kMinMatch) return zlib_hash(bytes);
-  return (bytes << (64 - 8 * word_bytes) >> (64 - 8 * word_bytes)) * 0x9E3779B97F4A7C15 >> 48;
+  return (bytes << (64 - 8 * word_bytes) >> (64 - 8 * word_bytes)) * 0x9E3779B97F4A7C15 >> 49;
 }
 
 unsigned common_length(const char* source, const char* text) {
@@ -34,13 +34,13 @@ unsigned common_length(const char* source, const char* text) {
 
 }  // namespace
 
-void SerialParser::insert(std::size_t position) {
+[[gnu::always_inline]] inline void SerialParser::insert(std::size_t position) {
   const std::uint64_t bytes = eight_bytes(&text_[position]);
-  const std::uint32_t stamp = first_stamp_ + position;
 #pragma GCC unroll 3
   for (std::size_t i = 0; i < chains_.size(); ++i) {
-    const std::uint32_t last = std::exchange(chains_[i].last[word_hash(bytes, kWordBytes[i])], stamp);
-    chains_[i].steps_back[position % kRing] = std::min<std::uint32_t>(stamp - last, kRing);
+    const std::uint16_t last = std::exchange(chains_[i].last[word_hash(bytes, kWordBytes[i])], position);
+    chains_[i].steps_back[position % kRing] =
+        std::min<unsigned>(static_cast<std::uint16_t>(position - last - 1), kRing) + 1;
   }
   places_before_[position % kRing] = places_of_hash_[zlib_hash(bytes)]++;
 }
@@ -49,14 +49,16 @@ SerialParser::Match SerialParser::better_than(unsigned length, std::size_t posit
   const unsigned search_limit = length >= kGoodMatch ? kShortSearchLimit : kSearchLimit;
   const std::uint16_t places_before = places_before_[position % kRing];
   const char* text = &text_[position];
+  const std::size_t reach = std::min(position, kWindowBytes);
   Match best{std::max(length, kMinMatch - 1)};
   unsigned longest_possible = kMaxMatch;
+#pragma GCC unroll 3
   for (std::size_t i = 0; i < chains_.size() && best.length < longest_possible; ++i) {
     const std::uint16_t* steps_back = chains_[i].steps_back.data();
-    for (unsigned distance = steps_back[position % kRing]; distance < kWindowBytes;
+    for (unsigned distance = steps_back[position % kRing]; distance < reach;
          distance += steps_back[(position - distance) % kRing]) {
       const unsigned found = common_length(text - distance, text);
-      if (found < kMinMatch) continue;  // Another word with the same hash.
+      if (found < kWordBytes[i]) continue;
       if (static_cast<std::uint16_t>(places_before - places_before_[(position - distance) % kRing]) > search_limit)
         break;
       if (found > best.length) best = {found, distance - 1};
@@ -68,26 +70,26 @@ SerialParser::Match SerialParser::better_than(unsigned length, std::size_t posit
   return best.length > length && best.length >= kMinMatch && !is_too_far ? best : Match{};
 }
 
-const std::vector<BlockCounts>& SerialParser::parse(std::string_view text) {
-  // Earlier texts' stamps fall out of the window, so the tables are rarely cleared.
-  first_stamp_ += text_.size() + kRing;
-  if (first_stamp_ + text.size() > UINT32_MAX / 2) {
-    for (Chains& chains : chains_) std::ranges::fill(chains.last, 0);
-    first_stamp_ = kRing;
-  }
-  text_ = text;
+void SerialParser::restart() {
+  position_ = tokens_ = 0;
+  match_ = {};
+  touched_edge_ = false;
   blocks_.assign(1, {});
-  unsigned tokens = 0;
-  bool touches_edge = false;
+}
+
+void SerialParser::parse(std::string_view text, std::size_t end) {
+  text_ = text;
   const auto match_at = [&](std::size_t position, unsigned length_to_beat) {
     if (position + kMinMatch > text.size()) return Match{};
     insert(position);
-    touches_edge |= chains_.back().steps_back[position % kRing] == kWindowBytes;
+    touched_edge_ |= chains_.back().steps_back[position % kRing] == kWindowBytes && position > kWindowBytes &&
+                     common_length(&text[position - kWindowBytes], &text[position]) > kMinMatch;
     return better_than(length_to_beat, position);
   };
   // The first byte is no source, so it is not inserted.
-  Match match;
-  for (std::size_t position = 0; position < text.size();) {
+  Match match = match_;
+  std::size_t position = position_;
+  while (position < end) {
     BlockCounts& counts = blocks_.back();
     const Match next = match_at(position + 1, match.length);
     const bool is_literal = match.length == 0 || next.length != 0;
@@ -102,11 +104,10 @@ const std::vector<BlockCounts>& SerialParser::parse(std::string_view text) {
       match = match_at(position, 0);
     }
     // A full block ends even if nothing follows, unless the text's last letter filled it.
-    if (++tokens % kBlockTokens == 0 && !(is_literal && position == text.size())) blocks_.emplace_back();
+    if (++tokens_ % kBlockTokens == 0 && !(is_literal && position == text.size())) blocks_.emplace_back();
   }
-  for (BlockCounts& counts : blocks_) counts[kEndSymbol] = 1;
-  if (touches_edge) blocks_.clear();
-  return blocks_;
+  match_ = match;
+  position_ = position;
 }
 
 }  // namespace ncdseq::engines::gzip

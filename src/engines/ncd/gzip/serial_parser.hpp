@@ -12,18 +12,23 @@
 #include <string_view>
 #include <vector>
 
-#include "engines/ncd/gzip/deflate_format.hpp"
+#include "engines/ncd/gzip/serial_pricer.hpp"
 
 namespace ncdseq::engines::gzip {
 
-/// How often a block uses each symbol.
-using BlockCounts = std::array<std::uint16_t, kSymbolSlots>;
-
 class SerialParser {
  public:
-  /// Takes capitals and the join, and `kOverread` bytes after them that are neither. Returns no blocks if a match may
-  /// lie on the very edge of the window, where it depends on when zlib slides its buffer.
-  const std::vector<BlockCounts>& parse(std::string_view text);
+  /// Parses on from where it stopped, in a text that agrees with the last one to `kLookAhead` bytes past there, until
+  /// it reaches `end`. Takes capitals and the join, followed by `kLookAhead` bytes that are neither.
+  void parse(std::string_view text, std::size_t end);
+  static constexpr std::size_t kLookAhead = kMaxMatch + 16;
+  /// Starts another text.
+  void restart();
+
+  /// Without their ends.
+  [[nodiscard]] const std::vector<BlockCounts>& blocks() const { return blocks_; }
+  /// Whether a match may lie on the very edge of the window, where it depends on when zlib slides its buffer.
+  [[nodiscard]] bool touched_edge() const { return touched_edge_; }
 
  private:
   static constexpr std::size_t kRing = 1 << 15;
@@ -34,10 +39,11 @@ class SerialParser {
     unsigned gap = 0;
   };
 
-  /// For each word's hash, its places from the last backwards. A place is a stamp: its position plus `first_stamp_`.
+  /// For each word's hash, its places from the last backwards. Positions are kept modulo 65,536 and never cleared, so
+  /// that the tables fit the cache: a word that is not in the window leads to other words, as a shared hash does.
   struct Chains {
-    std::vector<std::uint32_t> last = std::vector<std::uint32_t>(1 << 16);
-    std::vector<std::uint16_t> steps_back = std::vector<std::uint16_t>(kRing);
+    std::array<std::uint16_t, kRing> last{};
+    std::array<std::uint16_t, kRing> steps_back{};
   };
 
   void insert(std::size_t position);
@@ -45,9 +51,12 @@ class SerialParser {
 
   std::string_view text_;
   std::array<Chains, kWordBytes.size()> chains_;
-  std::vector<std::uint16_t> places_of_hash_ = std::vector<std::uint16_t>(kRing);
-  std::vector<std::uint16_t> places_before_ = std::vector<std::uint16_t>(kRing);  // with the same hash, modulo 65,536
-  std::uint32_t first_stamp_ = 0;
+  std::array<std::uint16_t, kRing> places_of_hash_{};
+  std::array<std::uint16_t, kRing> places_before_{};  // with the same hash as zlib's, modulo 65,536
+  std::size_t position_ = 0;
+  Match match_;  // of that position
+  unsigned tokens_ = 0;
+  bool touched_edge_ = false;
   std::vector<BlockCounts> blocks_;
 };
 
