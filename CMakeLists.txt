@@ -69,7 +69,7 @@ target_include_directories(ncdseq PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(ncdseq PUBLIC fmt::fmt PRIVATE
   hwy::hwy MPI::MPI_C OpenMP::OpenMP_CXX HDF5::HDF5 LibArchive::LibArchive ZLIB::ZLIB BZip2::BZip2
-  LibLZMA::LibLZMA PkgConfig::xxhash PkgConfig::isal ${CMAKE_DL_LIBS}
+  LibLZMA::LibLZMA PkgConfig::xxhash PkgConfig::isal $<TARGET_NAME_IF_EXISTS:PkgConfig::htslib> ${CMAKE_DL_LIBS}
   $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 file(RELATIVE_PATH modules ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/ncdseq)
 target_compile_definitions(ncdseq PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX NCDSEQ_VERSION="${PROJECT_VERSION}"

@@ -12,3 +12,8 @@ find_package(hwy REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
+# Only BAM needs it, and conda-forge does not have it.
+pkg_check_modules(htslib IMPORTED_TARGET htslib)
+if(TARGET PkgConfig::htslib)
+  set_property(TARGET PkgConfig::htslib PROPERTY INTERFACE_COMPILE_DEFINITIONS NCDSEQ_HAS_HTSLIB)
+endif()

@@ -12,6 +12,8 @@ set -u
 
 if [[ ${LAUNCHER:-srun} == mpirun ]]; then
   launch=(mpirun --bind-to none -np "$SLURM_NTASKS")
+  # Intel's mpirun is a shell script around this, and the warning below would kill it.
+  if [[ $(mpirun --version 2>&1) == *Intel* ]]; then launch[0]=mpiexec.hydra; fi
 else
   launch=(srun --mpi=pmix --kill-on-bad-exit --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}")
 fi

@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 APT_BUILD_PACKAGES=(ninja-build pkg-config openmpi-bin libopenmpi-dev libhdf5-dev libhwy-dev zlib1g-dev
   libbz2-dev liblzma-dev libarchive-dev libisal-dev libxxhash-dev libfmt-dev libcxxopts-dev libtomlplusplus-dev
-  nlohmann-json3-dev libboost-dev)
+  nlohmann-json3-dev libboost-dev libhts-dev)
 CONDA_FOLDER=$PWD/.env
 export CLANG_VERSION=22 # For the linters and the fuzzers.
 CORES=$(env -u OMP_NUM_THREADS nproc)

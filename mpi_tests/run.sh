@@ -26,7 +26,8 @@ install_build_tools() {
 install_test_tools() {
   [[ ! -d $CONDA_FOLDER ]] || return 0
   apt_install python3-pytest python3-pytest-xdist python3-h5py python3-sklearn || return 0
-  local tools=(python3-torch git file time dpkg-dev zstd iproute2 python3-biom-format multiqc radiant chromium poppler-utils)
+  local tools=(python3-torch git file time dpkg-dev zstd iproute2 python3-biom-format multiqc radiant chromium poppler-utils
+    samtools phylip)
   # These are large, and serve only to check peers' real output and two of the recipes.
   if [[ ${CI:-} == true ]]; then tools+=(kraken2 mmseqs2 snakemake r-bioc-rhdf5); fi
   # These two enable services, which a user's machine must not be left with.

@@ -8,6 +8,7 @@ namespace ncdseq::calls {
 
 // Many viruses have a family and no order. They vote for "no order", or a stray neighbour's order would overrule them.
 bool Election::abstains(const Voter& voter, std::size_t column) const {
+  if (labels_.is_of_no_strain(voter.row, column)) return false;
   const std::size_t end = std::max(column + 1, column < labels_.lineage_depth ? labels_.lineage_depth : 0);
   return std::all_of(voter.row + column, voter.row + end, [](labels::TaxonId taxon) { return taxon == labels::kNone; });
 }

@@ -1,6 +1,7 @@
 #include "ncdseq/calls/grouping.hpp"
 
 #include <functional>
+#include <numeric>
 #include <unordered_map>
 
 #include "ncdseq/support/bytes.hpp"
@@ -56,11 +57,22 @@ Grouping Grouping::by_column(const database::Catalogue& catalogue, const std::st
       [&](const auto& record) { return labels.name(taxon_of(record)); });
 }
 
-Grouping Grouping::by_species(const database::Catalogue& catalogue) {
-  const auto species = catalogue.labels.find_column("species");
+Grouping Grouping::by_species(const database::Catalogue& catalogue, Strains strains) {
+  const labels::Labels& labels = catalogue.labels;
+  const auto species = labels.find_column("species");
+  std::vector<std::uint32_t> pooled_rows(labels.row_count());
+  std::ranges::iota(pooled_rows, 0);
+  if (strains == Strains::kPooled && species) {
+    std::unordered_map<Bytes, std::uint32_t> first_rows;
+    for (std::uint32_t& row : pooled_rows) {
+      const auto taxa = labels.row(row);
+      Bytes key(bytes_of(taxa.first(*species + 1)));
+      row = first_rows.try_emplace(key += bytes_of(taxa.subspan(labels.lineage_depth)), row).first->second;
+    }
+  }
   const auto key_of = [&, genes = catalogue.holds_genes()](const database::Record& record) {
-    const bool is_pooled = genes || (species && catalogue.labels.row(record.label_row)[*species] != labels::kNone);
-    return std::uint64_t{is_pooled ? UINT32_MAX : record.genome} << 32 | record.label_row;
+    const bool is_pooled = genes || (species && labels.row(record.label_row)[*species] != labels::kNone);
+    return std::uint64_t{is_pooled ? UINT32_MAX : record.genome} << 32 | pooled_rows[record.label_row];
   };
   return group_records(catalogue, key_of, genome_namer(catalogue));
 }

@@ -67,7 +67,8 @@ Posterior::Tables Posterior::make_tables(const database::Catalogue& catalogue, c
 }
 
 Posterior::Posterior(const database::Catalogue& catalogue, const Grouping& species, const Clades& clades)
-    : tables_(std::make_shared<Tables>(make_tables(catalogue, species, clades))),
+    : labels_(&catalogue.labels),
+      tables_(std::make_shared<Tables>(make_tables(catalogue, species, clades))),
       top_ranks_(catalogue.top_ranks()),
       ranked_places_(tables_->species.size()),
       taxon_weights_(catalogue.labels.taxa.size() + 1) {
@@ -186,7 +187,8 @@ double Posterior::share_of_holders(std::size_t column, labels::TaxonId call) con
   double agreeing = 0;
   double others = 0;
   for (const labels::TaxonId* row : holders_) {
-    if (row[column] != labels::kNone) ++(row[column] == call ? agreeing : others);
+    if (row[column] != labels::kNone || labels_->is_of_no_strain(row, column))
+      ++(row[column] == call ? agreeing : others);
   }
   return others == 0 ? 1 : agreeing / (agreeing + others);
 }

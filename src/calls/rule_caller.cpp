@@ -8,6 +8,8 @@
 namespace ncdseq::calls {
 namespace {
 
+constexpr std::size_t kMostUnsortedHits = 4096;  // A chromosome has millions of windows.
+
 /// Of hits from several pieces, keeps each reference's nearest.
 void keep_nearest(std::vector<Hit>& hits, std::size_t k) {
   std::stable_sort(hits.begin(), hits.end());
@@ -124,6 +126,7 @@ void RuleCaller::sort_hits(const Batch& batch, std::size_t query, std::size_t vi
       for (Hit& hit : piece_hits_) hit.reference = own_numbers_[hit.reference];
     }
     take(verdict_.hits, policy_.k);
+    if (verdict_.hits.size() > 2 * policy_.k + kMostUnsortedHits) keep_nearest(verdict_.hits, policy_.k);
     if (batch.pieces()[piece].weight == 0) continue;
     take(voting_hits_, policy_.rule == Rule::kVote ? policy_.k : 1);
     if (!posterior_) feature_reader_.add_piece(piece_hits_);

@@ -63,7 +63,7 @@ void run_classify(const Arguments& arguments, runtime::Farm& farm) {
 Command classify_command() {
   OptionGroup queries = query_group();
   queries.options.push_back(
-      {"samples", "SHEET", "a table of sample, r1 and optional r2: one result each in the folder -o"});
+      {"samples", "SHEET", "a table of sample, r1 and r2, or nf-core's: one result each in the folder -o"});
   queries.options.push_back({"shard", "I/N", "classify only part I (from 1) of N, for merge"});
   return {"classify",
           "",

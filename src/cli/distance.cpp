@@ -21,6 +21,8 @@ void run_distance(const Arguments& arguments, runtime::Farm& farm) {
   // A run knows its own HDF5 file when it is finished, and replaces no other without --force.
   const bool is_hdf5 = format == results::MatrixFormat::kHdf5;
   check_output(arguments, "output", options.output, is_hdf5 ? results::Content::kHdf5 : results::Content::kReplaceable);
+  if (format == results::MatrixFormat::kPhylip && !options.output.empty())
+    check_output(arguments, "output", results::phylip_names_path(options.output));
   if (is_hdf5 && !arguments.is_on("dry-run")) require_writable(arguments.required("output"));
   pipeline::write_distance_matrix(farm, options, format, start_run(arguments, farm));
 }
@@ -35,7 +37,7 @@ Command distance_command() {
           {reference_group(true),
            {"Output",
             {strand_option(),
-             {"format", "NAME", "hdf5, tsv or phylip (default: by the output's suffix, else tsv)"},
+             {"format", "NAME", "hdf5, tsv, phylip or phylip-relaxed (default: by the output's suffix, else tsv)"},
              {"output", "FILE", "instead of standard output", 'o'}}},
            run_group(true)},
           run_distance,

@@ -17,6 +17,7 @@ void run_extract(const Arguments& arguments, runtime::Farm& /*farm*/) {
   options.queries = arguments.list("query");
   options.output = output_path(arguments);
   options.mates = output_path(arguments, "mates");
+  options.singles = output_path(arguments, "singles");
   results::extract_reads(options);
 }
 
@@ -35,6 +36,7 @@ Command extract_command() {
            {"Output",
             {{"output", "FILE", "instead of standard output; .gz, .bz2, .xz or .zst compresses it", 'o'},
              {"mates", "FILE", "for the second mates (default: each follows its first)"},
+             {"singles", "FILE", "for the single reads of a sample that has pairs too"},
              overwrite_option()}}},
           run_extract};
 }

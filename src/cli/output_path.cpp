@@ -24,7 +24,8 @@ std::vector<std::string> files_in(const std::string& folder, const std::string& 
   if (option == "taxonomy") return labels::Taxonomy::files(folder);
   if (option != "reference" && option != "query") return {};
   Examples others;
-  return sequence::list_folder(folder, others);
+  return sequence::list_folder(folder, option == "query" ? sequence::Wanted::kReads : sequence::Wanted::kReferences,
+                               others);
 }
 
 void refuse_inputs(const Arguments& arguments, const std::string& option, const std::string& output) {
@@ -37,7 +38,7 @@ void refuse_inputs(const Arguments& arguments, const std::string& option, const 
   const bool exists = fs::exists(output, ignored);
   keep_apart(arguments.operands, "the input");
   for (const std::string other : {"reference", "db", "manifest", "labels", "taxonomy", "truth", "config", "output",
-                                  "mates", "query", "feature-table", "only", "leave-out"}) {
+                                  "mates", "singles", "query", "feature-table", "only", "leave-out"}) {
     if (other == option) continue;
     keep_apart(arguments.list(other), "the file of " + dashed(other));
     for (const auto& path : arguments.list(other)) {

@@ -64,17 +64,22 @@ std::vector<std::uint32_t> count_earlier_namesakes(const Catalogue& catalogue) {
   return earlier;
 }
 
-ReferenceNames::ReferenceNames(const Catalogue& catalogue) : catalogue_(catalogue) {
-  const auto& records = catalogue.records;
-  const auto earlier = count_earlier_namesakes(catalogue);
-  std::unordered_map<std::string_view, std::uint32_t> files_with_id;
-  for (std::size_t i = 0; i < records.size(); ++i) files_with_id[records[i].id] += earlier[i] == 0;
+std::vector<std::string> file_prefixes(const Catalogue& catalogue) {
   std::vector<std::string> prefixes;
   std::unordered_map<std::string, std::uint32_t> files_with_stem;
   for (const auto& file : catalogue.files) ++files_with_stem[prefixes.emplace_back(sequence::file_stem(file.path))];
   for (std::size_t i = 0; i < prefixes.size(); ++i) {
     if (files_with_stem[prefixes[i]] > 1) prefixes[i] = catalogue.files[i].path;
   }
+  return prefixes;
+}
+
+ReferenceNames::ReferenceNames(const Catalogue& catalogue) : catalogue_(catalogue) {
+  const auto& records = catalogue.records;
+  const auto earlier = count_earlier_namesakes(catalogue);
+  std::unordered_map<std::string_view, std::uint32_t> files_with_id;
+  for (std::size_t i = 0; i < records.size(); ++i) files_with_id[records[i].id] += earlier[i] == 0;
+  const auto prefixes = file_prefixes(catalogue);
   for (std::size_t i = 0; i < records.size(); ++i) {
     std::string& name = record_names_.emplace_back(records[i].id);
     if (files_with_id[records[i].id] > 1) name = fmt::format("{}/{}", prefixes[records[i].file], name);

@@ -16,7 +16,7 @@ namespace {
 struct Entry {
   Record record;
   Genome genome;
-  const labels::Annotation* annotation = nullptr;
+  std::uint32_t annotation = 0;
   std::vector<RecordSpan> spans;
 };
 
@@ -28,17 +28,6 @@ class PoolBuilder {
   RecordPool finish() &&;
 
  private:
-  struct ByContent {
-    bool operator()(const labels::Annotation& a, const labels::Annotation& b) const {
-      return std::lexicographical_compare(a.begin(), a.end(), b.begin(), b.end(), [](auto& x, auto& y) {
-        return std::tie(x.first, x.second.name, x.second.taxid) < std::tie(y.first, y.second.name, y.second.taxid);
-      });
-    }
-  };
-
-  const labels::Annotation* share(labels::Annotation annotation) {
-    return &*annotations_.insert(std::move(annotation)).first;
-  }
   void report_unlabelled(const Examples& unlabelled, std::size_t records) const;
   void order_files();
   void number_genomes_and_labels();
@@ -46,7 +35,7 @@ class PoolBuilder {
   const PoolOptions& options_;
   RecordPool pool_;
   std::vector<Entry> entries_;
-  std::set<labels::Annotation, ByContent> annotations_;
+  labels::AnnotationSet annotations_;
   std::vector<std::string> columns_;
   bool from_ids_ = false;
 };
@@ -63,6 +52,7 @@ void PoolBuilder::add_scans(const std::vector<ScannedFile>& files) {
   const labels::Labeller labeller(options_.labels, headers);
   columns_ = labeller.table_columns();
   from_ids_ = !labeller.has_labels();
+  entries_.reserve(headers.size());
 
   Examples unlabelled;
   Examples empty;
@@ -80,7 +70,7 @@ void PoolBuilder::add_scans(const std::vector<ScannedFile>& files) {
       } else {
         entries_.push_back({{record.id, file, place, 0, 0, record.length, record.digest},
                             {found->genome.empty() ? record.id : found->genome, found->genome.empty()},
-                            share(std::move(found->annotation)),
+                            annotations_.add(found->annotation),
                             {{0, file, {0, record.length}, record.first_base, std::nullopt}}});
       }
     }
@@ -121,7 +111,8 @@ void PoolBuilder::add_earlier(const EarlierDatabase& earlier) {
   auto& files = pool_.catalogue.files;
   const std::size_t first_entry = entries_.size();
   for (const Record& record : old.records) {
-    entries_.push_back({record, old.genomes[record.genome], share(old.labels.annotation(record.label_row)), {}});
+    entries_.push_back(
+        {record, old.genomes[record.genome], annotations_.add(old.labels.annotation(record.label_row)), {}});
     entries_.back().record.file += files.size();
   }
   files.insert(files.end(), old.files.begin(), old.files.end());
@@ -156,17 +147,15 @@ void PoolBuilder::order_files() {
 
 void PoolBuilder::number_genomes_and_labels() {
   std::set<std::string> filled;
-  for (const auto& annotation : annotations_) {
-    for (const auto& known : annotation) filled.insert(known.first);
-  }
+  for (const auto& known : annotations_.labels()) filled.insert(known.first);
   if (filled.empty()) refuse("none of the references has a label: every label cell is empty");
   columns_.insert(columns_.end(), filled.begin(), filled.end());
   labels::LabelsBuilder labels(columns_);
-  std::unordered_map<const labels::Annotation*, std::uint32_t> rows;
+  std::unordered_map<std::uint32_t, std::uint32_t> rows;
   std::unordered_map<std::string, std::uint32_t> genome_ids;
   auto& genomes = pool_.catalogue.genomes;
   for (auto& [record, genome, annotation, spans] : entries_) {
-    if (!rows.contains(annotation)) rows[annotation] = labels.add(*annotation);
+    if (!rows.contains(annotation)) rows[annotation] = labels.add(annotations_[annotation]);
     record.label_row = rows[annotation];
     // Assemblies reuse ids such as contig_1, so an id groups records only within its file.
     const std::uint32_t scope = genome.is_record ? record.file : UINT32_MAX;
@@ -182,6 +171,8 @@ RecordPool PoolBuilder::finish() && {
   order_files();
   number_genomes_and_labels();
   auto& records = pool_.catalogue.records;
+  records.reserve(entries_.size());
+  pool_.spans.reserve(entries_.size());
   for (Entry& entry : entries_) {
     for (const RecordSpan& record_span : entry.spans) pool_.spans.emplace_back(record_span).record = records.size();
     records.push_back(std::move(entry.record));

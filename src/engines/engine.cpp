@@ -55,7 +55,8 @@ std::shared_ptr<Engine> open_engine(const EngineSpec& spec) {
 
 std::uint64_t catalogue_bytes(const database::Catalogue& catalogue) {
   constexpr std::uint64_t kProgramBytes = 28 << 20;
-  return kProgramBytes + 256 * catalogue.records.size() + 3 * sizeof(database::Segment) * catalogue.segments.size();
+  return kProgramBytes + kBytesPerRecord * catalogue.records.size() +
+         3 * sizeof(database::Segment) * catalogue.segments.size();
 }
 
 }  // namespace ncdseq::engines

@@ -73,6 +73,11 @@ void LabelTable::read_header() {
   }
   const auto is_known = [](const std::string& name) { return role_of(name) != Role::kUnknown; };
   if (std::none_of(header.begin(), header.end(), is_known)) header_key_ = header[0];
+  // What submitters typed follows the taxid, with any tabs and quotes that they gave it.
+  if (from_ncbi) {
+    table_.keep_columns(1 + std::max({key_column_, taxid_column_.value_or(0), lineage_column_.value_or(0),
+                                      genome_column_.value_or(0)}));
+  }
 }
 
 /// GTDB's metadata and GTDB-Tk's summary have dozens of columns that are no labels, and other taxonomies than GTDB's.

@@ -13,19 +13,16 @@ namespace ncdseq::labels {
 namespace {
 
 /// "bacteria" beside "Bacteria" is most likely a slip, but gene names can differ in no more than that.
-void warn_of_near_twins(const std::string& table, const std::vector<std::optional<Annotation>>& annotations) {
+void warn_of_near_twins(const std::string& table, const AnnotationSet& annotations) {
   std::unordered_map<std::string, std::string_view> first_spellings;
   std::unordered_set<std::string_view> reported;
   Examples twins;
-  for (const auto& annotation : annotations) {
-    if (!annotation) continue;
-    for (const auto& [column, label] : *annotation) {
-      const std::string plain = lower_case(label.name.substr(0, label.name.find_last_not_of('.') + 1));
-      const std::string_view first =
-          first_spellings.try_emplace(fmt::format("{}\t{}", column, plain), label.name).first->second;
-      if (first != label.name && reported.insert(label.name).second)
-        twins.add(fmt::format("'{}' and '{}'", first, label.name));
-    }
+  for (const auto& [column, label] : annotations.labels()) {
+    const std::string plain = lower_case(label.name.substr(0, label.name.find_last_not_of('.') + 1));
+    const std::string_view first =
+        first_spellings.try_emplace(fmt::format("{}\t{}", column, plain), label.name).first->second;
+    if (first != label.name && reported.insert(label.name).second)
+      twins.add(fmt::format("'{}' and '{}'", first, label.name));
   }
   if (twins.count() > 0)
     log::warning("{}: these labels are nearly the same, and are kept apart: {}", table, twins.list());
@@ -72,13 +69,14 @@ void Labeller::read_table(const sequence::Source& source, const std::vector<Head
   LabelTable table(source, taxonomy_ ? &*taxonomy_ : nullptr);
   if (!table.header_key().empty() && wanted.contains(table.header_key())) table.refuse_missing_header();
   table_columns_ = table.columns();
-  std::unordered_map<std::string, std::size_t> annotation_of_content;
+  std::unordered_map<std::string, std::optional<std::uint32_t>> annotation_of_content;
   while (table.next()) {
     if (!wanted.contains(table.key())) continue;
-    const auto [known, is_new] = annotation_of_content.try_emplace(table.content(), annotations_.size());
-    if (is_new) annotations_.push_back(table.annotation());
+    const auto [known, is_new] = annotation_of_content.try_emplace(table.content());
+    if (const auto annotation = is_new ? table.annotation() : std::nullopt)
+      known->second = annotations_.add(*annotation);
     const Row& row = rows_.try_emplace(table.key(), Row{known->second, table.genome()}).first->second;
-    if (annotations_[row.annotation] != annotations_[known->second] || row.genome != table.genome()) {
+    if (row.annotation != known->second || row.genome != table.genome()) {
       refuse("{}: '{}' has other labels on an earlier line", table.place(), table.key());
     }
   }
@@ -90,7 +88,7 @@ KeyCensus Labeller::take_census(const std::vector<Header>& headers) const {
   KeyCensus census([this](std::string_view key) -> std::optional<std::uint64_t> {
     const auto row = rows_.find(std::string(key));
     if (row == rows_.end()) return std::nullopt;
-    return hash_bytes(row->second.genome, row->second.annotation);
+    return hash_bytes(row->second.genome, row->second.annotation.value_or(UINT32_MAX));
   });
   std::unordered_map<std::string_view, std::size_t> numbers;
   for (const Header& header : headers) {
@@ -111,7 +109,7 @@ std::optional<Labelled> Labeller::find(const Header& header, std::string& why_no
     if (key != keys.end()) row = rows_.find(genome = *key);
   }
   if (row != rows_.end()) {
-    annotation = annotations_[row->second.annotation];
+    annotation = row->second.annotation.transform([&](std::uint32_t number) { return annotations_[number]; });
     if (!row->second.genome.empty()) genome = row->second.genome;
     why_not = "its taxid is not in the taxonomy";
   } else if (const auto taxid = taxid_in(header.id); taxid && taxonomy_) {

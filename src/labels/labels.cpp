@@ -20,6 +20,15 @@ std::size_t Labels::require_column(std::string_view typed, std::string_view opti
          join(columns, ", "));
 }
 
+bool Labels::is_of_no_strain(const TaxonId* row, std::size_t column) const {
+  constexpr std::size_t kRanksBelowSpecies = kRanks.size() - 1 - *rank_of("species");
+  if (row[column] != kNone || column >= lineage_depth || column + kRanksBelowSpecies < lineage_depth) return false;
+  for (std::size_t above = column - std::min(column, kRanksBelowSpecies); above < column; ++above) {
+    if (row[above] != kNone && columns[above] == std::string_view("species")) return true;
+  }
+  return false;
+}
+
 Annotation Labels::annotation(std::size_t row_index) const {
   Annotation known;
   for (const TaxonId taxon : row(row_index)) {

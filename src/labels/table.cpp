@@ -18,9 +18,25 @@ void remove_apostrophes(TableRow& cells) {
   }
 }
 
+/// Of a line that tabs separate.
+std::string first_cells(const std::string& line, std::size_t count) {
+  std::size_t end = line.find('\t');
+  for (; count > 1 && end != std::string::npos; --count) end = line.find('\t', end + 1);
+  return line.substr(0, end);
+}
+
 }  // namespace
 
 TableReader::TableReader(const sequence::Source& source) : name_(source.name), input_(source.path), lines_(input_) {
+  read_header();
+}
+
+TableReader::TableReader(std::string name, std::string_view text)
+    : name_(std::move(name)), input_([text]() mutable { return std::exchange(text, {}); }), lines_(input_) {
+  read_header();
+}
+
+void TableReader::read_header() {
   std::size_t bytes = 0;
   while (ahead_.size() < kLinesInspected && bytes < kMaxRowBytes && read_ahead()) bytes += ahead_.back().size();
   auto layout = find_layout(std::span(ahead_).first(std::min(ahead_.size(), kLinesInspected)));
@@ -68,6 +84,8 @@ bool TableReader::read_row(TableRow& cells) {
   const std::string* line = take_line();
   if (line == nullptr) return false;
   line_number_ = lines_taken_;
+  if (ignores_rest_of_line_ && split_cells(first_cells(*line, margin_ + header_.size()), separator_, cells))
+    return true;
   if (split_cells(*line, separator_, cells)) return true;
   std::string row = *line;
   while (lines_taken_ - line_number_ < kMaxLinesInRow && row.size() < kMaxRowBytes && (line = take_line()) != nullptr) {
@@ -75,6 +93,12 @@ bool TableReader::read_row(TableRow& cells) {
     if (split_cells(row, separator_, cells)) return true;
   }
   refuse("{}: a quote is never closed", place());
+}
+
+void TableReader::keep_columns(std::size_t count) {
+  if (separator_ != '\t') return;  // Others may stand within quotes.
+  header_.resize(count);
+  ignores_rest_of_line_ = true;
 }
 
 bool TableReader::next(TableRow& cells) {

@@ -10,8 +10,9 @@ namespace ncdseq::labels {
 namespace {
 
 constexpr auto kMembers = std::to_array<std::string_view>({"nodes.dmp", "names.dmp", "merged.dmp"});
-constexpr auto kMainRanks = std::to_array<std::string_view>(
-    {"superkingdom", "domain", "acellular root", "phylum", "class", "order", "family", "genus", "species"});
+constexpr auto kMainRanks =
+    std::to_array<std::string_view>({"superkingdom", "domain", "acellular root", "phylum", "class", "order", "family",
+                                     "genus", "species", "subspecies"});
 constexpr std::size_t kMaxLineBytes = 1 << 20;
 constexpr int kMaxDepth = 1000;
 
@@ -100,17 +101,22 @@ void Taxonomy::read(const std::string& member, sequence::Input& input) {
   }
 }
 
+Label Taxonomy::label_of(std::uint32_t taxid) const {
+  const Name* name = find(names_, taxid);
+  if (name == nullptr) refuse("{}: names.dmp has no scientific name for taxid {}", source_name_, taxid);
+  return {name_text_.substr(name->offset, name->size), taxid};
+}
+
 std::optional<Annotation> Taxonomy::lineage(std::uint32_t taxid) const {
   const Node* node = find(nodes_, taxid);
   if (const Merge* merge = node == nullptr ? find(merges_, taxid) : nullptr) node = find(nodes_, merge->into);
   if (node == nullptr) return std::nullopt;
+  const Node& own = *node;
   Annotation lineage;
   for (int depth = 0; depth < kMaxDepth; ++depth) {
-    if (node->rank >= 0) {
-      const Name* name = find(names_, node->taxid);
-      if (name == nullptr) refuse("{}: names.dmp has no scientific name for taxid {}", source_name_, node->taxid);
-      lineage[std::string(kRanks[node->rank].name)] = {name_text_.substr(name->offset, name->size), node->taxid};
-    }
+    if (node->rank >= 0) lineage[std::string(kRanks[node->rank].name)] = label_of(node->taxid);
+    // NCBI has many ranks below the species, and most viruses there have none.
+    if (node->rank == main_rank("species") && own.rank < 0) lineage["strain"] = label_of(own.taxid);
     if (node->parent == node->taxid || node->parent == 0) return lineage;
     const Node* parent = find(nodes_, node->parent);
     if (parent == nullptr && node->parent == 1) return lineage;

@@ -99,6 +99,7 @@ void append(runtime::Farm& farm, const ReferenceOptions& options, const std::str
     Builder builder(farm, run, added, &earlier);
     if (!builder.has_files() && !options.paths.empty()) {
       log::note("{} is already finished: it holds all of these files", path);
+      run.touch(path, store::Kind::kDatabase);
       return run.tidy_after(earlier.provenance);
     }
     run.claim(run.provenance(earlier.provenance.settings));

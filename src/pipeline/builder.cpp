@@ -19,6 +19,8 @@ namespace {
 
 constexpr const char* kScanService = "scan";
 constexpr const char* kIndexService = "index";
+/// The peak of building a million contigs with ids of 13 bytes, divided among them.
+constexpr std::uint64_t kBytesToBuildRecord = 560;
 
 Bytes scan(std::string_view /*job*/, std::string_view request) {
   sequence::Source source;
@@ -100,6 +102,9 @@ database::RecordPool Builder::read_references() {
   }
   note_resumed("reading references", requests.size(), files_.size());
   farm_.run_each(kScanService, {}, requests, "reading references");
+  std::uint64_t records = earlier_ != nullptr ? earlier_->catalogue.records.size() : 0;
+  for (const auto& file : files_) records += database::count_scanned_records(file.scan_path);
+  require_room_for_records(farm_, records, kBytesToBuildRecord);
   const database::PoolOptions pool_options{label_sources_, options_.skip_unlabelled};
   if (earlier_ == nullptr) return database::pool_records(files_, pool_options, nullptr);
   const database::EarlierDatabase earlier{earlier_->catalogue, earlier_->layout};

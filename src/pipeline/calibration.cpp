@@ -36,8 +36,23 @@ bool needs_probes(const Engine& engine, const Policy& policy, QueryClass query_c
          kept_trials(engine, policy, query_class) == nullptr;
 }
 
-Bytes fit(const Engine& engine, const ProbeSet& probes, const Trials& trials) {
-  return pack(calls::Calibration{{trials.begin(), trials.end()}, probes.accuracies(engine.catalogue(), trials)});
+Thinning thinning_for(const labels::Labels& labels, const ProbeSet& probes) {
+  // About 35 MB, and a few hundred trials for each column of the widest table: what `ConfidenceModel` needs.
+  constexpr std::uint64_t kMostTrials = 400'000;
+  const std::uint64_t views = probes.view_keys().size();
+  return {probes.probes().size() * views * (labels.columns.size() - labels.lineage_depth) / kMostTrials + 1, views};
+}
+
+Bytes fit(const Engine& engine, const ProbeSet& probes, const Trials& trials, Thinning thinning = {}) {
+  calls::Calibration calibration{{}, probes.accuracies(engine.catalogue(), trials)};
+  for (std::vector<calls::Trial> own : trials) {
+    // A trial stands in for its probe's others that were thinned out.
+    const bool is_thinned = calibration.models.size() >= engine.catalogue().labels.lineage_depth;
+    for (calls::Trial& trial : own)
+      trial.weight *= is_thinned ? static_cast<float>(std::min(thinning.stride, thinning.views)) : 1;
+    calibration.models.emplace_back(own);
+  }
+  return pack(calibration);
 }
 
 template <class T>
@@ -53,23 +68,16 @@ class Examiner {
   Examiner(const labels::Labels& labels, const ProbeSet& probes, std::size_t copies, std::size_t policies)
       : labels_(labels),
         probes_(probes),
-        copies_(copies),
         policies_(policies),
         trials_(copies * policies, Trials(labels.columns.size())) {}
 
-  void add(const Guesses& guesses) {
+  void add(const ExaminedCalls& examined) {
     const std::size_t views = probes_.view_keys().size();
-    for (std::size_t cell = 0; cell < guesses.calls.size();) {
-      const Probe& probe = probes_.probes()[examined_++];
-      for (std::size_t verdict = 0; verdict < copies_ * views * policies_; ++verdict) {
-        const std::size_t view = verdict / policies_ % views;
-        Trials& trials = trials_[verdict / policies_ / views * policies_ + verdict % policies_];
-        for (std::size_t column = 0; column < labels_.columns.size(); ++column, ++cell) {
-          if (const auto trial = probes_.trial_of(probe, view, guesses.calls[cell], guesses.features[cell]))
-            trials[column].push_back(*trial);
-        }
-      }
+    for (const auto& [query, view, policy, taxon, features] : examined.calls) {
+      if (const auto trial = probes_.trial_of(probes_.probes()[examined_ + query], view % views, taxon, features))
+        trials_[view / views * policies_ + policy][labels_.taxa[taxon].column].push_back(*trial);
     }
+    examined_ += examined.queries;
   }
 
   [[nodiscard]] const Trials& trials(std::size_t copy, std::size_t policy) const {
@@ -79,7 +87,6 @@ class Examiner {
  private:
   const labels::Labels& labels_;
   const ProbeSet& probes_;
-  std::size_t copies_;
   std::size_t policies_;
   std::vector<Trials> trials_;
   std::size_t examined_ = 0;
@@ -90,7 +97,9 @@ void learn(const std::shared_ptr<Engine>& engine, const std::vector<Policy>& pol
            const ScoreProbes& score) {
   const ProbeSet probes(*engine, query_class);
   const std::size_t copies = engine->keeps_forward() ? 2 : 1;
-  GridJob job{.product = Product::kGuessesWithFeatures, .view_keys = repeated(probes.view_keys(), copies)};
+  GridJob job{.product = Product::kExaminedCalls,
+              .view_keys = repeated(probes.view_keys(), copies),
+              .thinning = thinning_for(engine->catalogue().labels, probes)};
   for (Policy policy : policies) {
     // Only a vote looks beyond the neighbours that the features are read from.
     if (policy.rule != Rule::kVote) policy.k = std::min(policy.k, calls::kFeatureNeighbours);
@@ -106,11 +115,11 @@ void learn(const std::shared_ptr<Engine>& engine, const std::vector<Policy>& pol
   const std::string name = fmt::format("{}{:016x}", Workspace::kCalibrationPrefix,
                                        hash_bytes(pack(engine->spec().digest, query_class, copies, policies)));
   score(name, std::make_shared<ChunkScorer>(Engines{engine}, job), list,
-        [&](std::string_view conclusion) { examiner.add(unpacked<Guesses>(conclusion)); });
+        [&](std::string_view conclusion) { examiner.add(unpacked<ExaminedCalls>(conclusion)); });
   for (std::size_t copy = 0; copy < copies; ++copy) {
     for (std::size_t i = 0; i < policies.size(); ++i) {
       const std::string learnt = name_for(*engine, policies[i], query_class, copy > 0);
-      engine->database().calibrations[learnt] = fit(*engine, probes, examiner.trials(copy, i));
+      engine->database().calibrations[learnt] = fit(*engine, probes, examiner.trials(copy, i), job.thinning);
     }
   }
 }

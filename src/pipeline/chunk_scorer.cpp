@@ -144,6 +144,16 @@ Bytes ChunkScorer::score_at_once(std::vector<calls::Query> queries) {
   return chunk.conclude(0);
 }
 
+std::uint64_t ChunkScorer::conclusion_bytes() const {
+  constexpr std::uint64_t kCopies = 2;  // As values, and packed.
+  const labels::Labels& labels = engine().catalogue().labels;
+  const std::uint64_t verdicts = callers_.size() * (job_.product == Product::kRows ? 1 : evidence_spec_.views());
+  if (job_.product != Product::kExaminedCalls)
+    return kCopies * verdicts * labels.columns.size() * (sizeof(labels::TaxonId) + sizeof(float));
+  const std::uint64_t alone = (labels.columns.size() - labels.lineage_depth) / job_.thinning.stride;
+  return kCopies * verdicts * (labels.lineage_depth + alone) * sizeof(ExaminedCalls::Call);
+}
+
 Bytes ChunkScorer::describe_job() const {
   std::vector<engines::EngineSpec> specs(engines_.size());
   std::ranges::transform(engines_, specs.begin(), &engines::Engine::spec);

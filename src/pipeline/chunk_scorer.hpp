@@ -10,7 +10,7 @@
 namespace ncdseq::pipeline {
 
 /// What a chunk is concluded into. See conclusions.hpp.
-enum class Product : std::uint8_t { kRows, kGuesses, kGuessesWithFeatures, kDistances };
+enum class Product : std::uint8_t { kRows, kGuesses, kExaminedCalls, kDistances };
 
 /// One way of calling.
 struct CallSpec {
@@ -18,6 +18,12 @@ struct CallSpec {
   calls::Policy policy;
   calls::Calibrations calibrations{};
   NCDSEQ_FIELDS(engine, policy, calibrations)
+};
+
+/// Which of the probes' calls are examined: all in the lineage, and one in `stride` in the columns that stand alone.
+struct Thinning {
+  std::uint64_t stride = 1;
+  std::uint64_t views = 1;  ///< Any further ones repeat these, and are thinned alike.
 };
 
 /// All that a rank needs to know of a grid.
@@ -29,7 +35,8 @@ struct GridJob {
   /// As in `EvidenceSpec`. Rows have a view for each nested sample instead.
   std::vector<std::vector<std::uint32_t>> view_keys{{}};
   std::uint64_t thrift = 0;
-  NCDSEQ_FIELDS(product, calls, files, view_keys, thrift)
+  Thinning thinning{};
+  NCDSEQ_FIELDS(product, calls, files, view_keys, thrift, thinning)
 };
 
 /// What rank 0 keeps at hand of a chunk.
@@ -78,6 +85,8 @@ class ChunkScorer final : public runtime::GridWork {
   }
   [[nodiscard]] const calls::EvidenceSpec& evidence_spec() const { return evidence_spec_; }
   [[nodiscard]] calls::RowShape shape_of(std::size_t call) const { return callers_[call]->shape(); }
+  /// About what a query takes while its chunk is concluded.
+  [[nodiscard]] std::uint64_t conclusion_bytes() const;
   /// The view that a call's rows come from.
   [[nodiscard]] std::size_t view_of(std::size_t call) const { return views_[call]; }
 

@@ -19,7 +19,7 @@ class Classification {
       : farm_(farm),
         run_(run),
         points_(points),
-        queries_(run, points[0].queries),
+        queries_(farm, run, points[0].queries),
         references_(farm, run, points[0], opened) {
     if (references_.needs_query_length()) median_length_ = median_length_of(queries_.files());
   }
@@ -35,6 +35,8 @@ class Classification {
     if (run_.options().dry_run) return;
     if (references_.complete()) work = make_work();
     work->job().thrift = plan.thrift;
+    queries_.limit_bases(plan.most_query_bases);
+    work->job().files = queries_.files();
 
     // 2. The calibrations come from the database, and for an unusual rule or query from probes.
     calibrate(*work, queries_.classes(work->engine()), on_farm(farm_, run_));
@@ -43,7 +45,7 @@ class Classification {
     // 3. Rank 0 cuts the files into chunks and the grid into tiles. A chunk's owner parses it, has its pieces scored,
     // makes the calls, and hands back a compressed block of rows (chunk_scorer.cpp), which goes into the journal.
     runtime::Checkpoint checkpoint(checkpoint_name(*work));
-    check_progress(run_, queries_, checkpoint);
+    check_progress(queries_, checkpoint);
     QueryChunks chunks = queries_.chunks();
     runtime::Grid grid(farm_, work->engine(), plan.grid, chunks, checkpoint);
     while (const auto deferral = grid.run(kGridService, work->describe_job(), work))

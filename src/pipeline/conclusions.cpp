@@ -60,23 +60,43 @@ Bytes rows_of(calls::Batch& batch, const ChunkScorer& work, engines::Scorer& sco
   return conclusion;
 }
 
-Guesses guesses_of(calls::Batch& batch, const ChunkScorer& work, engines::Scorer& scorer, Callers callers,
-                   bool with_features) {
-  Guesses guesses;
+/// Calls `visit(query, view, call, verdict)`.
+template <class Visit>
+void for_each_verdict(calls::Batch& batch, const ChunkScorer& work, engines::Scorer& scorer, Callers callers,
+                      Visit visit) {
   for_each_weighed(batch, work, scorer, [&](std::size_t query) {
-    for (std::size_t view = 0; view < work.evidence_spec().views(); ++view) {
-      for (const auto& caller : callers) {
-        const calls::Verdict& verdict = caller->call(batch, query, view, work.evidence_spec().cells);
-        // A call whose confidence is 0 by rule has nothing to teach.
-        for (std::size_t column = 0; column < verdict.calls.size(); ++column)
-          guesses.calls.push_back(with_features && verdict.most_confidences[column] == 0 ? labels::kNone
-                                                                                         : verdict.calls[column]);
-        if (with_features)
-          guesses.features.insert(guesses.features.end(), verdict.features.begin(), verdict.features.end());
-      }
+    for (std::uint32_t view = 0; view < work.evidence_spec().views(); ++view) {
+      for (std::uint32_t call = 0; call < callers.size(); ++call)
+        visit(query, view, call, callers[call]->call(batch, query, view, work.evidence_spec().cells));
     }
   });
+}
+
+Guesses guesses_of(calls::Batch& batch, const ChunkScorer& work, engines::Scorer& scorer, Callers callers) {
+  Guesses guesses;
+  for_each_verdict(batch, work, scorer, callers,
+                   [&](auto /*query*/, auto /*view*/, auto /*call*/, const calls::Verdict& verdict) {
+                     guesses.calls.append_range(verdict.calls);
+                   });
   return guesses;
+}
+
+ExaminedCalls examined_calls_of(calls::Batch& batch, const ChunkScorer& work, engines::Scorer& scorer,
+                                Callers callers) {
+  const Thinning thinning = work.job().thinning;
+  const std::size_t lineage_depth = work.engine().catalogue().labels.lineage_depth;
+  ExaminedCalls examined{batch.queries().size(), {}};
+  const auto examine = [&](std::uint32_t query, std::uint32_t view, std::uint32_t call, const calls::Verdict& verdict) {
+    for (std::size_t column = 0; column < verdict.calls.size(); ++column) {
+      // A call whose confidence is 0 by rule has nothing to teach.
+      if (verdict.calls[column] == labels::kNone || verdict.most_confidences[column] == 0) continue;
+      const std::uint64_t turn = hash_pair(batch.tie_seed(query), column) + view % thinning.views;
+      if (column < lineage_depth || turn % thinning.stride == 0)
+        examined.calls.push_back({query, view, call, verdict.calls[column], verdict.features[column]});
+    }
+  };
+  for_each_verdict(batch, work, scorer, callers, examine);
+  return examined;
 }
 
 Bytes distances_of(calls::Batch& batch, const ChunkScorer& work, engines::Scorer& scorer) {
@@ -95,7 +115,8 @@ Bytes conclusion_of(calls::Batch& batch, const ChunkScorer& work, engines::Score
   const Product product = work.job().product;
   if (product == Product::kDistances) return distances_of(batch, work, scorer);
   if (product == Product::kRows) return rows_of(batch, work, scorer, callers);
-  return pack(guesses_of(batch, work, scorer, callers, product == Product::kGuessesWithFeatures));
+  if (product == Product::kGuesses) return pack(guesses_of(batch, work, scorer, callers));
+  return pack(examined_calls_of(batch, work, scorer, callers));
 }
 
 calls::Rows rows_in(std::string_view conclusion, std::size_t call) {

@@ -13,11 +13,24 @@ Bytes conclusion_of(calls::Batch& batch, const ChunkScorer& work, engines::Score
 /// `Product::kRows` holds compressed rows for each of the job's calls.
 calls::Rows rows_in(std::string_view conclusion, std::size_t call);
 
-/// The other products: by query, view, call and label column.
+/// `Product::kGuesses`: by query, view, call and label column.
 struct Guesses {
   std::vector<labels::TaxonId> calls;
-  std::vector<calls::Features> features;
-  NCDSEQ_FIELDS(calls, features)
+  NCDSEQ_FIELDS(calls)
+};
+
+/// `Product::kExaminedCalls`: those of a chunk's probes that may teach something.
+struct ExaminedCalls {
+  struct Call {
+    std::uint32_t query;
+    std::uint32_t view;
+    std::uint32_t policy;  ///< Among the job's calls.
+    labels::TaxonId taxon;
+    calls::Features features;
+  };
+  std::uint64_t queries = 0;
+  std::vector<Call> calls;
+  NCDSEQ_FIELDS(queries, calls)
 };
 
 }  // namespace ncdseq::pipeline

@@ -19,6 +19,12 @@ constexpr std::uint64_t kChunksForThread = 3;
 constexpr std::uint64_t kQueryOverheadBytes = 256;
 /// A base is held as text on its way, and as a query.
 constexpr std::uint64_t kBytesPerBase = 4;
+/// A query of this length is a chunk by itself, and does not travel as text. Any memory limit has room for less.
+constexpr std::uint64_t kLongQueryBases = 1 << 20;
+/// Its bases are held once, but their string grows by doubling at first.
+constexpr double kBytesPerLongQueryBase = 1.25;
+/// A window's place in its batch, and its neighbours and votes while its query is called.
+constexpr std::uint64_t kWindowOverheadBytes = 512;
 
 std::uint64_t shared_bytes(const runtime::Farm& farm, const engines::MemoryNeeds& needs) {
   return needs.rank_bytes + needs.node_bytes / farm.most_ranks_on_a_node();
@@ -51,6 +57,15 @@ std::uint64_t rank_bytes(const runtime::Farm& farm, const engines::MemoryNeeds& 
   return shared_bytes(farm, needs) + farm.most_threads() * (needs.thread_bytes + kChunksForThread * chunk_bytes);
 }
 
+/// What a thread holds for each base of a long query, all of whose windows are open together.
+double bytes_per_long_query_base(const ChunkScorer& work) {
+  QuerySample sample;
+  sample.add(work.engine(), {kLongQueryBases, 0});
+  const calls::EvidenceSpec& spec = work.evidence_spec();
+  const std::uint64_t window_bytes = spec.views() * spec.k * sizeof(calls::Hit) + kWindowOverheadBytes;
+  return kBytesPerLongQueryBase + static_cast<double>(sample.load.rows * window_bytes) / kLongQueryBases;
+}
+
 struct Way {
   std::uint64_t thrift;
   engines::MemoryNeeds needs;
@@ -58,7 +73,8 @@ struct Way {
 };
 
 /// The fastest that fits, or else the most thrifty. A database is spread only if a node cannot hold it all.
-Way choose_way(const runtime::Farm& farm, const engines::Engine& engine, double bytes_per_base) {
+Way choose_way(const runtime::Farm& farm, const engines::Engine& engine, double bytes_per_base,
+               std::uint64_t long_query_bytes) {
   const std::size_t nodes = std::min<std::size_t>(std::ranges::max(farm.node_of_rank()) + 1, engine.shards());
   std::vector<Way> ways;
   for (const bool spreads : {false, true}) {
@@ -71,7 +87,8 @@ Way choose_way(const runtime::Farm& farm, const engines::Engine& engine, double 
   return *std::find_if(ways.begin(), ways.end() - 1, [&](const Way& way) {
     const auto streamed_bytes =
         static_cast<std::uint64_t>(bytes_per_base * static_cast<double>(way.needs.streamed_bases));
-    return rank_bytes(farm, way.needs, way.needs.streamed_bases > 0 ? streamed_bytes : 16 * kLeastChunkBytes) <=
+    return rank_bytes(farm, way.needs, way.needs.streamed_bases > 0 ? streamed_bytes : 16 * kLeastChunkBytes) +
+               farm.most_threads() * long_query_bytes <=
            farm.rank_memory_bytes();
   });
 }
@@ -82,12 +99,29 @@ void QuerySample::add(const engines::Engine& engine, calls::MateLengths mates, s
   std::vector<calls::Piece> pieces;
   engine.cut(mates, pieces);
   queries += count;
+  longest = std::max(longest, std::uint64_t{mates[0]} + mates[1]);
   for (const calls::Piece& piece : pieces) load += {count, count * piece.length};
+}
+
+void require_room_for_records(const runtime::Farm& farm, std::uint64_t records, std::uint64_t bytes_each) {
+  const std::uint64_t bytes = engines::catalogue_bytes({}) + records * bytes_each;
+  if (bytes <= farm.rank_memory_bytes()) return;
+  refuse(
+      "each rank has {} of memory, and {} reference records need {}: raise --memory or the job's limit, or use fewer "
+      "ranks a node",
+      as_bytes(static_cast<double>(farm.rank_memory_bytes())), with_commas(records),
+      as_bytes(static_cast<double>(bytes)));
 }
 
 void fit_threads(runtime::Farm& farm, const engines::MemoryNeeds& needs) {
   farm.limit_threads(needs.most_threads);
   farm.fit_threads(shared_bytes(farm, needs), needs.thread_bytes);
+}
+
+std::uint64_t most_bases_to_read(const runtime::Farm& farm) {
+  const std::uint64_t room =
+      farm.rank_memory_bytes() - std::min(farm.rank_memory_bytes(), engines::catalogue_bytes({}));
+  return static_cast<std::uint64_t>(static_cast<double>(room) / kBytesPerLongQueryBase);
 }
 
 Plan make_plan(runtime::Farm& farm, const Run& run, const ChunkScorer& work, const QuerySample& sample) {
@@ -97,12 +131,19 @@ Plan make_plan(runtime::Farm& farm, const Run& run, const ChunkScorer& work, con
   grid.evidence_bytes_per_row =
       calls::Evidence::bytes_per_piece(work.evidence_spec()) + work.evidence_spec().views() * engine.match_bytes();
   const std::uint64_t row_length = sample.load.letters / std::max<std::uint64_t>(sample.load.rows, 1) + 1;
-  const std::uint64_t row_bytes = grid.evidence_bytes_per_row + kQueryOverheadBytes + kBytesPerBase * row_length;
+  const std::uint64_t row_bytes =
+      grid.evidence_bytes_per_row + kQueryOverheadBytes + kBytesPerBase * row_length + work.conclusion_bytes();
+  const double long_base_bytes = bytes_per_long_query_base(work);
+  const auto long_query_bytes = static_cast<std::uint64_t>(
+      sample.longest < kLongQueryBases ? 0 : long_base_bytes * static_cast<double>(sample.longest));
   const auto [thrift, needs, spreads] =
-      choose_way(farm, engine, static_cast<double>(row_bytes) / static_cast<double>(row_length));
+      choose_way(farm, engine, static_cast<double>(row_bytes) / static_cast<double>(row_length), long_query_bytes);
   engines::MemoryNeeds least = needs;
-  least.thread_bytes += kChunksForThread * kLeastChunkBytes;
+  least.thread_bytes += kChunksForThread * kLeastChunkBytes + long_query_bytes;
   fit_threads(farm, least);
+  // A longer query than any that was seen may have the room that the chunks of all threads would.
+  plan.most_query_bases = static_cast<std::uint64_t>(
+      static_cast<double>(farm.rank_memory_bytes() - rank_bytes(farm, needs, 0)) / long_base_bytes);
 
   grid.seconds_per_cost = time_engine(engine, sample.examples);
   grid.tuning = run.options().tuning;
@@ -123,7 +164,8 @@ Plan make_plan(runtime::Farm& farm, const Run& run, const ChunkScorer& work, con
   grid.most_in_chunk = {rows, rows * row_length};
   grid.shards_have_owners = spreads || needs.streamed_bases > 0;
   plan.thrift = thrift;
-  plan.rank_bytes = rank_bytes(farm, needs, std::min(rows, sample.load.rows) * row_bytes);
+  plan.rank_bytes = long_query_bytes > 0 ? rank_bytes(farm, needs, 0) + farm.most_threads() * long_query_bytes
+                                         : rank_bytes(farm, needs, std::min(rows, sample.load.rows) * row_bytes);
   if (spreads) plan.notes.push_back(fmt::format("the database's {} shards are spread over the nodes", engine.shards()));
   if (needs.streamed_bases > 0) {
     plan.notes.push_back(fmt::format("the database does not fit in memory, and is read from disk for each {} queries",

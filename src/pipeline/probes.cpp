@@ -20,6 +20,8 @@ constexpr std::uint64_t kLongestProbe = 20'000;
 // The assumed shares of real queries, beside the engine's own `novelty_weights`. A new phylum is rare.
 constexpr std::array kNewTopRanksWeights{0.01, 0.04};
 constexpr double kNewLabelWeight = 0.25;
+// Every column is called in every view. Among more columns than this, each one's own view would weigh under 3%.
+constexpr std::size_t kMostNewLabelViews = 8;
 // Of the one trial of a probe that is not of its own organism.
 constexpr float kDecoyWeight = 0.6;
 constexpr float kSisterWeight = 0.8;
@@ -63,7 +65,7 @@ ProbeMaker::ProbeMaker(const engines::Engine& engine, QueryClass query_class)
       references_(engine.database().layout),
       class_(query_class),
       most_substitutions_(engine.probe_design(query_class).most_substitutions) {
-  const calls::Grouping species = calls::Grouping::by_species(catalogue_);
+  const calls::Grouping species = calls::Grouping::by_species(catalogue_, calls::Strains::kPooled);
   const bool genes = catalogue_.holds_genes();
   std::map<labels::TaxonId, std::vector<std::size_t>> strata;
   for (std::size_t place = 0; place < catalogue_.segments.size(); ++place) {
@@ -185,7 +187,7 @@ void ProbeSet::find_sisters(const Catalogue& catalogue) {
   has_sister_.resize(labels_.row_count());
   const auto genus = labels_.find_column("genus");
   if (!genus || !holds_whole_genomes(catalogue)) return;
-  const calls::Grouping species = calls::Grouping::by_species(catalogue);
+  const calls::Grouping species = calls::Grouping::by_species(catalogue, calls::Strains::kPooled);
   std::map<labels::TaxonId, int> species_of_genus;
   for (std::size_t cell = *genus; cell < species.shared_labels.size(); cell += labels_.columns.size())
     ++species_of_genus[species.shared_labels[cell]];
@@ -209,10 +211,10 @@ void ProbeSet::choose_views(const Catalogue& catalogue, const engines::ProbeDesi
   add(keys_by(catalogue, labels.find_column("genus")), new_genus);
   const auto top_ranks = catalogue.top_ranks();
   for (std::size_t i = 0; i < top_ranks.size(); ++i) add(keys_by(catalogue, top_ranks[i]), kNewTopRanksWeights[i]);
-  for (std::size_t column = labels.lineage_depth; column < labels.columns.size(); ++column) {
-    add(keys_by(catalogue, column),
-        kNewLabelWeight / static_cast<double>(labels.columns.size() - labels.lineage_depth));
-  }
+  const std::size_t alone = labels.columns.size() - labels.lineage_depth;
+  const std::size_t views = std::min(alone, kMostNewLabelViews);
+  for (std::size_t view = 0; view < views; ++view)
+    add(keys_by(catalogue, labels.lineage_depth + view * alone / views), kNewLabelWeight / static_cast<double>(views));
   const double total = std::reduce(view_weights_.begin(), view_weights_.end());
   for (double& weight : view_weights_) weight /= total;
 }
@@ -228,9 +230,11 @@ std::optional<calls::Trial> ProbeSet::trial_of(const Probe& probe, std::size_t v
                  calls::kHosts[*host].belongs_to(labels_.name(call)));
   const std::size_t column = labels_.taxa[call].column;
   const labels::TaxonId truth = labels_.row(probe.label_row)[column];
-  if (truth == labels::kNone || labels::is_anonymous(labels_.name(truth))) return std::nullopt;
+  const bool is_known = truth != labels::kNone || labels_.is_of_no_strain(labels_.row(probe.label_row).data(), column);
+  if (!is_known || labels::is_anonymous(labels_.name(truth))) return std::nullopt;
   if (probe.decoy) return trial(kDecoyWeight, false);
-  if (probe.origin.is_sister) return trial(kSisterWeight, call == truth && column != species_column_);
+  const bool is_of_one_species = species_column_ && column >= *species_column_ && column < labels_.lineage_depth;
+  if (probe.origin.is_sister) return trial(kSisterWeight, call == truth && !is_of_one_species);
   return trial(view_weights_[view] * (view == 1 && has_sister_[probe.label_row] ? sister_surplus_ : 1), call == truth);
 }
 

@@ -49,8 +49,13 @@ std::optional<std::uint64_t> median_length_of(const sequence::QueryFiles& files)
   return lengths[lengths.size() / 2];
 }
 
-QuerySet::QuerySet(Run& run, const QueryOptions& options) : options_(options), files_{{}, options.pairing} {
-  for (const auto& path : sequence::find_query_files(options.paths, options.pairing)) {
+QuerySet::QuerySet(const runtime::Farm& farm, Run& run, const QueryOptions& options)
+    : workspace_(run.workspace()), options_(options) {
+  auto paths = sequence::find_query_files(options.mate_paths, Pairing::kTwoFiles);
+  if (paths.size() % 2 != 0) refuse("{}: these do not hold their files in pairs", join(options.mate_paths, ", "));
+  files_ = {{}, options.pairing, paths.size() / 2, most_bases_to_read(farm)};
+  paths.append_range(sequence::find_query_files(options.paths, options.pairing));
+  for (const auto& path : paths) {
     const bool is_pipe = is_stream(path);
     stamps_.push_back(is_pipe ? FileStamp{} : FileStamp::of(path));
     if (!is_pipe) run.watch().add("query", path, stamps_.back());
@@ -62,9 +67,7 @@ QuerySet::QuerySet(Run& run, const QueryOptions& options) : options_(options), f
 }
 
 std::map<std::string, std::string> QuerySet::settings() const {
-  std::map<std::string, std::string> settings;
-  if (files_.pairing == Pairing::kTwoFiles) settings["paired"] = "true";
-  if (files_.pairing == Pairing::kInterleaved) settings["interleaved"] = "true";
+  auto settings = files_.settings();
   if (options_.shard) settings["shard"] = fmt::format("{}/{}", options_.shard->index, options_.shard->count);
   if (options_.subsample) {
     settings["subsample"] = std::to_string(*options_.subsample);
@@ -80,7 +83,7 @@ void QuerySet::survey(bool all) {
 }
 
 void QuerySet::read_beginning() {
-  QueryChunks chunks(files_);
+  QueryChunks chunks(files_, workspace_);
   std::vector<MateLengths> seen;
   for (share_seen_ = 0; seen.empty() && chunks.position();) {
     const runtime::Chunk chunk = chunks.cut(kBeginning, runtime::kEndOfInput);

@@ -14,7 +14,7 @@ std::optional<std::uint64_t> median_length_of(const sequence::QueryFiles& files)
 class QuerySet {
  public:
   /// Adds the files to the run's inputs, by their fingerprints.
-  QuerySet(Run& run, const QueryOptions& options);
+  QuerySet(const runtime::Farm& farm, Run& run, const QueryOptions& options);
 
   /// The options that decide which queries there are.
   [[nodiscard]] std::map<std::string, std::string> settings() const;
@@ -27,16 +27,21 @@ class QuerySet {
   void survey(bool all);
   /// Of the query of median length at the beginning, whatever the subsample and shard.
   [[nodiscard]] calls::MateLengths usual_lengths() const { return usual_lengths_; }
+  /// Refuses from now on a record that is longer.
+  void limit_bases(std::uint64_t most) { files_.most_bases = most; }
   /// This shard's.
   [[nodiscard]] QuerySample sample(const engines::Engine& engine) const;
   /// Those that were seen.
   [[nodiscard]] std::set<calls::QueryClass> classes(const engines::Engine& engine) const;
-  [[nodiscard]] QueryChunks chunks() const { return QueryChunks(files_, options_.shard.value_or(Shard{}), subsample_); }
+  [[nodiscard]] QueryChunks chunks() const {
+    return {files_, workspace_, options_.shard.value_or(Shard{}), subsample_};
+  }
 
  private:
   void read_beginning();
   void read_all();
 
+  const Workspace& workspace_;
   const QueryOptions& options_;
   sequence::QueryFiles files_;
   std::vector<FileStamp> stamps_;

@@ -4,6 +4,7 @@
 
 #include "ncdseq/runtime/stop.hpp"
 #include "ncdseq/store/result.hpp"
+#include "ncdseq/support/log.hpp"
 #include "ncdseq/support/sealed_file.hpp"
 
 namespace ncdseq::pipeline {
@@ -18,8 +19,8 @@ class ExtentChecker {
   /// The number of a file whose text is not that of `extents`. They must come in order, over all calls too.
   std::optional<std::size_t> find_change(const std::vector<sequence::Extent>& extents) {
     for (const sequence::Extent& extent : extents) {
-      const std::size_t first = extent.lane * files_.files_in_lane();
-      if (!is_touched_.at(first) && !is_touched_.at(first + files_.files_in_lane() - 1)) continue;
+      const std::size_t first = files_.first_file_of(extent.lane);
+      if (!is_touched_.at(first) && !is_touched_.at(files_.first_file_of(extent.lane + 1) - 1)) continue;
       try {
         const sequence::Extent now = read(extent);
         if (now != extent) return first + (now.sums[0] == extent.sums[0] && now.sums[1] != extent.sums[1] ? 1 : 0);
@@ -78,7 +79,7 @@ bool is_result_finished(const Run& run, const QuerySet& queries, const std::stri
   return run.is_finished(output, store::Kind::kResult, provenance);
 }
 
-void check_progress(Run& run, const QuerySet& queries, runtime::Checkpoint& checkpoint) {
+void check_progress(const QuerySet& queries, runtime::Checkpoint& checkpoint) {
   const std::string path = checkpoint.name().prefix + ".stamps";
   std::vector<FileStamp> earlier(queries.stamps().size());
   if (const auto saved = read_sealed(path)) unpack(*saved, earlier);
@@ -89,7 +90,8 @@ void check_progress(Run& run, const QuerySet& queries, runtime::Checkpoint& chec
   for (const auto& [begin, entry] : checkpoint.entries()) {
     const auto file = checker.find_change(unpacked<ChunkSummary>(entry.summary).extents);
     if (!file) continue;
-    run.accept_change(fmt::format("the query file {} has changed", queries.files().sources[*file].name));
+    log::warning("the query file {} has changed, so it is classified again from the first difference on",
+                 queries.files().sources[*file].name);
     checkpoint.forget_from(begin);
     break;
   }

@@ -10,7 +10,7 @@ namespace ncdseq::pipeline {
 bool is_result_finished(const Run& run, const QuerySet& queries, const std::string& output,
                         store::Provenance provenance);
 
-/// Refuses a checkpoint of other text or, if the run may change, forgets it from the first difference on.
-void check_progress(Run& run, const QuerySet& queries, runtime::Checkpoint& checkpoint);
+/// Forgets a checkpoint of other text from the first difference on.
+void check_progress(const QuerySet& queries, runtime::Checkpoint& checkpoint);
 
 }  // namespace ncdseq::pipeline

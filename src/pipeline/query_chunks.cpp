@@ -10,13 +10,17 @@ using sequence::Extent;
 
 void check_lane(const sequence::QueryFiles& files, std::size_t lane) {
   sequence::LaneReader reader(files, lane);
+  reader.divert_long_records([](std::string_view /*bases*/) { runtime::stop_if_asked(); });
   for (sequence::Query query; reader.next(query);) {
     if (reader.readers()[0].records_read() % 4096 == 0) runtime::stop_if_asked();
   }
 }
 
-QueryChunks::QueryChunks(const sequence::QueryFiles& files, Shard shard, std::optional<Subsample> subsample)
-    : files_(files), subsample_(subsample) {
+QueryChunks::QueryChunks(const sequence::QueryFiles& files, const Workspace& workspace, Shard shard,
+                         std::optional<Subsample> subsample)
+    : files_(files),
+      spill_prefix_(workspace.path(fmt::format("{}text-", Workspace::kCopyPrefix))),
+      subsample_(subsample) {
   for (std::size_t lane = 0; lane < files.lane_count(); ++lane)
     lane_starts_.push_back(lane_starts_.back() +
                            std::max<std::uint64_t>(FileStamp::of(files.lane(lane)[0].path).size, 1));
@@ -43,6 +47,7 @@ void QueryChunks::open_lane() {
   sequence::LaneCutter::Options options;
   options.file_bytes.begin = bytes_.begin < lane.end ? bytes_.begin - std::min(bytes_.begin, lane.begin) : UINT64_MAX;
   if (bytes_.end < lane.end) options.file_bytes.end = bytes_.end - lane.begin;
+  options.spill_prefix = spill_prefix_;
   options.on_progress = runtime::stop_if_asked;
   options.check_lane = [this] { check_lane(files_, lane_); };
   if (subsample_)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ncdseq/pipeline/options.hpp"
+#include "ncdseq/pipeline/workspace.hpp"
 #include "ncdseq/runtime/chunk.hpp"
 #include "ncdseq/sequence/cutter.hpp"
 
@@ -16,7 +17,8 @@ struct Subsample {
 class QueryChunks final : public runtime::ChunkSource {
  public:
   /// A shard has the queries that start in its share of the lanes' bytes, as they lie on disk.
-  explicit QueryChunks(const sequence::QueryFiles& files, Shard shard = {}, std::optional<Subsample> subsample = {});
+  QueryChunks(const sequence::QueryFiles& files, const Workspace& workspace, Shard shard = {},
+              std::optional<Subsample> subsample = {});
 
   std::optional<runtime::Position> position() override;
   runtime::Chunk cut(runtime::Workload wanted, runtime::Position limit) override;
@@ -29,6 +31,7 @@ class QueryChunks final : public runtime::ChunkSource {
   auto explaining_faults(Step step);
 
   const sequence::QueryFiles& files_;
+  std::string spill_prefix_;
   std::optional<Subsample> subsample_;
   std::vector<std::uint64_t> lane_starts_{0};
   Range bytes_;

@@ -2,11 +2,13 @@
 
 #include "ncdseq/pipeline/build.hpp"
 #include "ncdseq/pipeline/compressor_choice.hpp"
+#include "pipeline/plan.hpp"
 
 namespace ncdseq::pipeline {
 
-std::shared_ptr<engines::Engine> open_named_engine(const ClassifyOptions& options) {
+std::shared_ptr<engines::Engine> open_named_engine(const runtime::Farm& farm, const ClassifyOptions& options) {
   if (!options.model.empty()) return engines::open_model(options.model, options.engine);
+  require_room_for_records(farm, store::count_records(options.references.database), engines::kBytesPerRecord);
   const auto database = std::make_shared<store::Database>(store::open_database(options.references.database));
   require_agreement(options.references, *database);
   return engines::open_engine(database, options.engine);
@@ -19,7 +21,7 @@ References::References(runtime::Farm& farm, Run& run, const ClassifyOptions& opt
     builder_.emplace(farm, run, options.references);
     return;
   }
-  if (!given_) given_ = open_named_engine(options);
+  if (!given_) given_ = open_named_engine(farm, options);
   const store::Database& database = given_->database();
   const std::string role = options.model.empty() ? "database" : "model";
   run.watch().add(role, database.layout.path, database.stamp);

@@ -39,6 +39,6 @@ class References {
 };
 
 /// Of the database or model that `options` name.
-std::shared_ptr<engines::Engine> open_named_engine(const ClassifyOptions& options);
+std::shared_ptr<engines::Engine> open_named_engine(const runtime::Farm& farm, const ClassifyOptions& options);
 
 }  // namespace ncdseq::pipeline

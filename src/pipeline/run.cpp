@@ -1,7 +1,9 @@
 #include "ncdseq/pipeline/run.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <random>
 
@@ -58,7 +60,7 @@ void Run::hold(const std::string& output, const RunOptions& options, const std::
 sequence::Source Run::open_input(const std::string& path) {
   sequence::Source source(path);
   if (is_stream(path)) {
-    source.path = workspace_.path(fmt::format("{}{}", Workspace::kPipePrefix, ++pipes_));
+    source.path = workspace_.path(fmt::format("{}{}", Workspace::kCopyPrefix, ++pipes_));
     log::warning("{} is piped input: this run cannot resume unless the same bytes are piped to it again",
                  path == "-" ? "standard input" : path);
     copy_stream(path, source.path);
@@ -101,7 +103,19 @@ bool Run::is_finished(const std::string& output, store::Kind kind, const store::
   if (!difference.empty())
     refuse("{} exists and is from another run: {}. Add --force to replace it", output, difference);
   log::note("{} is already finished: nothing to do", output);
+  touch(output, kind);
   return true;
+}
+
+void Run::touch(const std::string& output, store::Kind kind) const {
+  // A run that reads a database or a model takes a new time for a change, so those are touched only when out of date.
+  const bool is_due =
+      (kind != store::Kind::kDatabase && kind != store::Kind::kModel) ||
+      std::ranges::any_of(inputs_, [time = FileStamp::of(output).modified_nanoseconds](const auto& input) {
+        return !is_stream(input.path) && FileStamp::of(input.path).modified_nanoseconds > time;
+      });
+  // An output that is another user's is no less finished.
+  if (is_due && !options_.dry_run) ::utimensat(AT_FDCWD, output.c_str(), nullptr, 0);
 }
 
 void Run::tidy_after(const store::Provenance& identity) {

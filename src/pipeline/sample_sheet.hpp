@@ -7,11 +7,12 @@ namespace ncdseq::pipeline {
 
 struct Sample {
   std::string name;
-  std::vector<std::string> paths;
-  bool paired = false;
+  std::vector<std::string> mate_paths{};  ///< R1 R2, R1 R2, ...
+  std::vector<std::string> single_paths{};
+  std::string fault{};  ///< Why it cannot be classified, if so.
 };
 
-/// Reads the columns `sample`, `r1` and, if there is one, `r2`. Rows of one sample are its lanes.
+/// Reads ncdseq's columns (`sample`, `r1`, `r2`) or nf-core's. Rows of one sample are its runs or lanes.
 std::vector<Sample> read_sheet(const std::string& path);
 
 }  // namespace ncdseq::pipeline

@@ -118,7 +118,9 @@ std::optional<std::uint64_t> array_index() {
   for (const char* name : {"SLURM_ARRAY_TASK_ID", "PBS_ARRAY_INDEX", "PBS_ARRAYID", "SGE_TASK_ID"}) {
     if (const auto index = runtime::number_in_environment(name)) return index;
   }
-  return std::nullopt;
+  // LSF gives a job outside any array the index 0.
+  const auto index = runtime::number_in_environment("LSB_JOBINDEX");
+  return index > 0U ? index : std::nullopt;
 }
 
 }  // namespace ncdseq::pipeline

@@ -150,7 +150,7 @@ void import_model(const std::string& checkpoint, const std::string& classes, con
                   const RunOptions& run_options) {
   Run::hold(output, run_options, [&](Run& run) {
     const sequence::Source weights = run.add_input("weights", checkpoint);
-    const sequence::Source table = run.add_input("classes", classes);
+    const auto table = classes.empty() ? std::nullopt : std::optional(run.add_input("classes", classes));
     neural::ModelFile content{run.provenance({}), {}, {}, {}};
     if (run.is_finished(output, store::Kind::kModel, content.provenance)) return;
     content.catalogue.sampling.mode = database::Mode::kWhole;

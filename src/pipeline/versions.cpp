@@ -8,6 +8,7 @@
 
 #include "ncdseq/engines/ncd/compressor.hpp"
 #include "ncdseq/runtime/communicator.hpp"
+#include "ncdseq/sequence/bam.hpp"
 #include "ncdseq/store/hdf5.hpp"
 #include "ncdseq/support/text.hpp"
 
@@ -20,6 +21,7 @@ std::map<std::string, std::string> library_versions() {
           {"bzip2", std::string(split(BZ2_bzlibVersion(), ',')[0])},
           {"liblzma", lzma_version_string()},
           {"libarchive", std::string(split(archive_version_string(), ' ').back())},
+          {"htslib", sequence::htslib_version().value_or("none")},
           {"HDF5", store::hdf5_version()},
           {"MPI", runtime::mpi_version()},
           {"Highway", NCDSEQ_HIGHWAY_VERSION},

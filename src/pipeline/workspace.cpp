@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <filesystem>
 #include <functional>
+#include <random>
 #include <thread>
 
 #include "ncdseq/support/error.hpp"
@@ -21,9 +22,9 @@ namespace fs = std::filesystem;
 
 constexpr const char* kLockName = "lock";
 constexpr const char* kIdentityName = "identity";
-constexpr const char* kRefusedName = "refused";
+constexpr std::string_view kAsidePrefix = "aside-";
 /// Raise it when the bytes of any checkpoint or scratch file change their meaning.
-constexpr std::uint64_t kLayoutVersion = 4;
+constexpr std::uint64_t kLayoutVersion = 5;
 
 bool is_still_linked(const File& file) {
   struct stat opened{};
@@ -44,12 +45,48 @@ void remove_where(const std::string& folder, const std::function<bool(const std:
   }
 }
 
+struct SavedRun {
+  std::uint64_t key = 0;
+  store::Provenance identity;
+
+  /// The run whose progress is in the folder, unless there is none or it is damaged.
+  static std::optional<SavedRun> in(const fs::path& folder) {
+    const auto bytes = read_sealed(folder / kIdentityName);
+    if (!bytes || !bytes->starts_with(pack(kLayoutVersion))) return std::nullopt;
+    SavedRun saved;
+    unpack(std::string_view(*bytes).substr(sizeof kLayoutVersion), saved.key, saved.identity);
+    return saved;
+  }
+  [[nodiscard]] bool is(const store::Provenance& run) const { return store::describe_changes(identity, run).empty(); }
+  [[nodiscard]] bool is_but_for_queries(const store::Provenance& run) const {
+    return store::describe_changes(with_any_queries(identity), with_any_queries(run)).empty();
+  }
+  /// Whether at most the query files' content differs, as when one was mended.
+  [[nodiscard]] bool has_paths_of(const store::Provenance& run) const {
+    return is_but_for_queries(run) &&
+           std::ranges::equal(identity.inputs, run.inputs, {}, &store::InputFile::path, &store::InputFile::path);
+  }
+};
+
+/// Whether the file holds progress that only its own run can use.
+bool is_of_one_run(const std::string& name) {
+  const std::array shared{Workspace::kScanPrefix, Workspace::kIndexPrefix, Workspace::kCopyPrefix, kAsidePrefix};
+  return name != kLockName && std::ranges::none_of(shared, [&](auto prefix) { return name.starts_with(prefix); });
+}
+
+void move_progress(const fs::path& from, const fs::path& to) {
+  for (const auto& entry : std::vector(fs::directory_iterator(from), {})) {
+    if (is_of_one_run(entry.path().filename())) fs::rename(entry.path(), to / entry.path().filename());
+  }
+}
+
 }  // namespace
 
 Workspace::Workspace(std::string folder) : folder_(std::move(folder)) {
   lock();
   remove_where(folder_, [](const std::string& name) { return name.ends_with(Draft::kSuffix); });
-  keep_ = fs::exists(path(kIdentityName));
+  keep_ = fs::exists(path(kIdentityName)) ||
+          holds_work([](const std::string& name) { return name.starts_with(kAsidePrefix); });
 }
 
 void Workspace::lock() {
@@ -78,7 +115,7 @@ void Workspace::lock() {
 
 Workspace::~Workspace() {
   remove_where(folder_,
-               [&](const std::string& name) { return keep_ ? name.starts_with(kPipePrefix) : name != kLockName; });
+               [&](const std::string& name) { return keep_ ? name.starts_with(kCopyPrefix) : name != kLockName; });
   if (keep_) return;
   std::error_code ignored;
   fs::remove(path(kLockName), ignored);
@@ -86,68 +123,77 @@ Workspace::~Workspace() {
   fs::remove(folder_, ignored);
 }
 
-std::optional<std::pair<std::uint64_t, store::Provenance>> Workspace::saved_key_and_run() const {
-  const auto saved = read_sealed(path(kIdentityName));
-  if (!saved || !saved->starts_with(pack(kLayoutVersion))) return std::nullopt;
-  std::pair<std::uint64_t, store::Provenance> found;
-  unpack(std::string_view(*saved).substr(sizeof kLayoutVersion), found.first, found.second);
-  return found;
-}
-
 bool Workspace::holds(const store::Provenance& identity) const {
-  const auto saved = saved_key_and_run();
-  return saved && store::describe_changes(saved->second, identity).empty();
+  const auto saved = SavedRun::in(folder_);
+  return saved && saved->is(identity);
 }
 
-void Workspace::accept_change(const std::string& change) {
-  if (may_change_) return;
-  is_claimed_ = false;
-  refuse("{} holds the progress of another run: {}. Undo that to resume, or add --force to start again", folder_,
-         change);
+void Workspace::set_aside(std::uint64_t key) const {
+  const std::string aside = path(fmt::format("{}{:016x}-{:08x}", kAsidePrefix, key, std::random_device()()));
+  fs::create_directory(aside);
+  move_progress(folder_, aside);
 }
 
-void Workspace::claim(const store::Provenance& identity, bool force) {
-  const auto saved = saved_key_and_run();
-  const std::string changes = saved ? store::describe_changes(saved->second, identity) : "";
-  const bool is_same_but_for_queries =
-      saved && store::describe_changes(with_any_queries(saved->second), with_any_queries(identity)).empty();
-  // A refusal invites a change. But a slip in the next command must not cost what was scored or trained.
-  const auto is_at_stake = [](const std::string& name) {
-    return !name.starts_with(kScanPrefix) && !name.starts_with(kIndexPrefix) && !name.starts_with(kCalibrationPrefix);
-  };
-  const bool is_in_place =
-      is_same_but_for_queries &&
-      std::ranges::equal(saved->second.inputs, identity.inputs, {}, &store::InputFile::path, &store::InputFile::path);
-  may_change_ = force || (fs::exists(path(kRefusedName)) && (is_in_place || !holds_work(is_at_stake)));
-  if (!changes.empty()) accept_change(changes);
-  if (!saved && keep_)
-    log::warning("{}: the checkpoint is damaged or from another version, so the run starts again", folder_);
-  key_ = is_same_but_for_queries ? saved->first : hash_bytes(pack(identity));
-  fs::remove(path(kRefusedName));
-  if (!saved || !changes.empty()) {
-    remove_where(folder_, [&](const std::string& name) {
-      if (name.starts_with(kScanPrefix) || name.starts_with(kIndexPrefix)) return !saved;
-      if (name.starts_with(kScoringPrefix) || name.starts_with(kCalibrationPrefix)) return !is_same_but_for_queries;
-      return name != kLockName && !name.starts_with(kPipePrefix);
-    });
-    write_sealed(path(kIdentityName), pack(kLayoutVersion, key_, identity));
+std::optional<std::string> Workspace::find_set_aside(const store::Provenance& identity) const {
+  for (const auto& entry : fs::directory_iterator(folder_)) {
+    const auto saved = entry.is_directory() ? SavedRun::in(entry.path()) : std::nullopt;
+    if (saved && saved->is(identity)) return entry.path();
   }
+  return std::nullopt;
+}
+
+// A workflow manager starts a changed command and expects it to run. But a slip in a command must not cost what was
+// scored or trained.
+void Workspace::claim(const store::Provenance& identity, bool force) {
+  auto saved = SavedRun::in(folder_);
+  if (!saved && fs::exists(path(kIdentityName))) {
+    log::warning("{}: the checkpoint is damaged or from another version, so the run starts again", folder_);
+    remove_where(folder_, [](const std::string& name) {
+      return name.starts_with(kScanPrefix) || name.starts_with(kIndexPrefix);
+    });
+  }
+  if (!saved || !saved->is(identity)) {
+    const auto own_progress = find_set_aside(identity);
+    const bool is_at_stake =
+        saved && !force && (own_progress || !saved->has_paths_of(identity)) && holds_work([](const std::string& name) {
+          return is_of_one_run(name) && !name.starts_with(kCalibrationPrefix);
+        });
+    if (is_at_stake) {
+      log::warning(
+          "{} holds the progress of another run: {}. That is set aside until this run ends, and resumes if "
+          "its command comes back sooner",
+          folder_, store::describe_changes(saved->identity, identity));
+      set_aside(saved->key);
+    }
+    if (is_at_stake || own_progress || (saved && !saved->is_but_for_queries(identity))) saved.reset();
+    remove_where(folder_, [&](const std::string& name) {
+      const bool serves = saved && (name.starts_with(kScoringPrefix) || name.starts_with(kCalibrationPrefix));
+      return is_of_one_run(name) && !serves;
+    });
+    if (own_progress) {
+      move_progress(*own_progress, folder_);
+      fs::remove_all(*own_progress);
+    } else {
+      write_sealed(path(kIdentityName),
+                   pack(kLayoutVersion, saved ? saved->key : hash_bytes(pack(identity)), identity));
+    }
+  }
+  key_ = SavedRun::in(folder_).value().key;
   is_claimed_ = keep_ = true;
 }
 
 bool Workspace::holds_work(const std::function<bool(const std::string&)>& counts) const {
   return std::ranges::any_of(fs::directory_iterator(folder_), [&](const fs::directory_entry& entry) {
     const std::string name = entry.path().filename();
-    const bool is_work = name != kIdentityName && !name.starts_with(kPipePrefix) && !name.starts_with(kDraftPrefix) &&
+    const bool is_work = name != kIdentityName && !name.starts_with(kCopyPrefix) && !name.starts_with(kDraftPrefix) &&
                          !name.ends_with(".stamps");
-    return is_work && counts(name) && entry.file_size() > 0;
+    return is_work && counts(name) && (entry.is_directory() || entry.file_size() > 0);
   });
 }
 
 bool Workspace::keep_for_mended_run() {
   if (!is_claimed_ || !keep_) return false;
   keep_ = holds_work([](const std::string& /*name*/) { return true; });
-  if (keep_) File(path(kRefusedName), O_WRONLY | O_CREAT).sync();
   return keep_;
 }
 

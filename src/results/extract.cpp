@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "ncdseq/results/taxon_tree.hpp"
+#include "ncdseq/sequence/files.hpp"
 #include "ncdseq/sequence/query_files.hpp"
 #include "ncdseq/sequence/verbatim_reader.hpp"
 #include "ncdseq/support/log.hpp"
@@ -72,25 +73,21 @@ class TaxonChoice {
 };
 
 sequence::QueryFiles query_files_of(const store::ResultReader& result, const std::vector<std::string>& moved) {
-  using sequence::Pairing;
   const store::Provenance& provenance = result.provenance();
   if (!provenance.setting("shard").empty()) refuse("{} is a shard: merge the shards first", result.path());
   if (!provenance.setting("subsample").empty())
     refuse("{} has calls for only a subsample of the reads: classify them all", result.path());
-  sequence::QueryFiles files{{}, Pairing::kSingle};
-  if (!provenance.setting("paired").empty()) files.pairing = Pairing::kTwoFiles;
-  if (!provenance.setting("interleaved").empty()) files.pairing = Pairing::kInterleaved;
+  sequence::QueryFiles files = result.lanes();
   if (!moved.empty()) {
-    for (const auto& path : sequence::find_query_files(moved, files.pairing)) files.sources.emplace_back(path);
-    if (files.sources.size() != result.query_files().size())
-      refuse("--query: {} was made from {} files, not {}", result.path(), result.query_files().size(),
-             files.sources.size());
+    const auto paths = sequence::find_query_files(moved, files.pairing);
+    if (paths.size() != files.sources.size())
+      refuse("--query: {} was made from {} files, not {}", result.path(), files.sources.size(), paths.size());
+    files.sources.assign(paths.begin(), paths.end());
     return files;
   }
-  for (const store::InputFile& file : result.query_files()) {
+  for (const sequence::Source& file : files.sources) {
     if (is_stream(file.path) || !std::filesystem::exists(file.path))
       refuse("{}: its reads were in {}, which is not there now: give them with --query", result.path(), file.path);
-    files.sources.emplace_back(file.path);
   }
   return files;
 }
@@ -102,7 +99,7 @@ class OriginalReads {
       : result_(result), files_(std::move(files)) {}
 
   const sequence::VerbatimReader& read(const calls::Rows& rows, std::size_t row) {
-    pass_lanes_before(rows.files[row] / files_.files_in_lane());
+    pass_lanes_before(files_.lane_of(rows.files[row]));
     if (!reader().next(query_)) refuse_lane(fmt::format("it ends before read {}", rows.ids[row]));
     if (query_.id != rows.ids[row] || query_.mates[0].size() != rows.lengths[2 * row])
       refuse_lane(fmt::format("it has {} ({} bases) for {} ({})", query_.id, query_.mates[0].size(), rows.ids[row],
@@ -139,7 +136,9 @@ class OriginalReads {
 
 class ReadOutput {
  public:
-  explicit ReadOutput(const std::string& path) : out(path) {}
+  explicit ReadOutput(const std::string& path) : out(path) {
+    if (sequence::has_bam_suffix(path)) refuse("{}: reads are written as FASTQ or FASTA, and not as BAM", path);
+  }
 
   void write(std::string_view record, const std::string& source) {
     if (std::exchange(marker_, record[0]) == (record[0] == '>' ? '@' : '>'))
@@ -160,12 +159,19 @@ void extract_reads(const ExtractOptions& options) {
   const store::ResultReader result(options.result);
   const TaxonChoice choice(result, options.taxa);
   const sequence::QueryFiles files = query_files_of(result, options.queries);
-  if (!options.mates.empty() && files.pairing == sequence::Pairing::kSingle)
-    refuse("--mates: {} was made from single reads", result.path());
+  const bool has_pairs = files.has_mates(0);
+  const bool is_mixed = has_pairs && !files.has_mates(files.lane_count() - 1);
+  if (!options.mates.empty() && !has_pairs) refuse("--mates: {} was made from single reads", result.path());
+  if (is_mixed && options.singles.empty())
+    refuse("{} was made from both pairs and single reads: add --singles with a file for the latter", result.path());
+  if (!is_mixed && !options.singles.empty())
+    refuse("--singles: {} was not made from both pairs and single reads", result.path());
   OriginalReads originals(result, files);
   std::deque<ReadOutput> outputs;
   outputs.emplace_back(options.output);
   if (!options.mates.empty()) outputs.emplace_back(options.mates);
+  const std::size_t mate_outputs = outputs.size();
+  if (is_mixed) outputs.emplace_back(options.singles);
 
   const std::size_t width = result.shape().label_columns;
   std::uint64_t written = 0;
@@ -175,15 +181,19 @@ void extract_reads(const ExtractOptions& options) {
       const sequence::VerbatimReader& reader = originals.read(rows, row);
       if (choice.takes(std::span(rows.calls).subspan(row * width, width)) == options.excludes) continue;
       ++written;
-      for (std::size_t mate = 0; mate < originals.mates(); ++mate)
-        outputs[mate % outputs.size()].write(reader.text_of(mate), files.sources[rows.files[row]].name);
+      for (std::size_t mate = 0; mate < originals.mates(); ++mate) {
+        ReadOutput& output = is_mixed && originals.mates() == 1 ? outputs.back() : outputs[mate % mate_outputs];
+        output.write(reader.text_of(mate), files.sources[rows.files[row]].name);
+      }
     }
   });
   originals.finish();
   for (ReadOutput& each : outputs) each.out.close();
   for (ReadOutput& each : outputs) each.out.finish();
   log::note("wrote {} of {} {}", with_commas(written), with_commas(result.shape().queries),
-            files.pairing == sequence::Pairing::kSingle ? "reads" : "pairs");
+            is_mixed    ? "pairs and single reads"
+            : has_pairs ? "pairs"
+                        : "reads");
 }
 
 }  // namespace ncdseq::results

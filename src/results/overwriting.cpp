@@ -62,7 +62,7 @@ Content content_of(const std::string& path) {
     sequence::Input input(path);
     for (std::string_view text; start.size() < kBytesInspected && !(text = input.read()).empty();)
       start += text.substr(0, kBytesInspected);
-  } catch (const sequence::DamagedData&) {
+  } catch (const InputError&) {
     return Content::kBinary;
   }
   return start.contains('\0') ? Content::kBinary : content_of_text(start);

@@ -82,8 +82,9 @@ void write_bins(const store::ResultReader& result, double min_confidence, TextOu
   table.header.insert(table.header.end(), {"disagreeing_bases", "disagreeing_contigs"});
   const std::vector<analysis::Bin> bins = analysis::call_bins(result, min_confidence);
   // Mates are one query, of the first file.
-  const std::size_t step = result.provenance().setting("paired").empty() ? 1 : 2;
-  for (std::size_t file = 0; file < bins.size(); file += step) {
+  const sequence::QueryFiles lanes = result.lanes();
+  for (std::size_t lane = 0; lane < lanes.lane_count(); ++lane) {
+    const std::size_t file = lanes.first_file_of(lane);
     const analysis::Bin& bin = bins[file];
     const labels::TaxonId call = analysis::deepest_call(bin.calls, analysis::at_or_below(labels, 0));
     const bool is_called = call != labels::kNone;

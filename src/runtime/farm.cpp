@@ -57,6 +57,7 @@ class Farm::Dispatch {
         schedule_.save();
       }
       if (!stopping) hand_out();
+      abandon_when_overdue();
       send_errands();
       if (slices_of_task_.empty() && errands_out_ == 0) {
         if (stopping ? std::exchange(saved_last, true) : !schedule_.expects_more()) break;
@@ -90,6 +91,14 @@ class Farm::Dispatch {
     const bool are_fed = !stopping && hungry_.empty() && errands_out_ == 0 && schedule_.slices_ahead() > 0;
     const double patience = are_fed ? std::max(task_seconds_, since_news_.seconds()) : since_news_.seconds();
     return farm_.communicator_.poll_seconds(patience / 4);
+  }
+
+  void abandon_when_overdue() {
+    constexpr double kPatienceSeconds = 2;  // Four of the longest tiles.
+    if (!is_stop_due()) since_stop_due_ = {};
+    if (since_stop_due_.seconds() < kPatienceSeconds || std::exchange(has_abandoned_, true)) return;
+    abandon_long_work();
+    for (int rank = 1; rank < farm_.communicator_.size(); ++rank) farm_.communicator_.send(rank, kAbandon);
   }
 
   void hand_out() {
@@ -175,6 +184,8 @@ class Farm::Dispatch {
   std::size_t errands_out_ = 0;
   double task_seconds_ = 0;  // A recent mean.
   Stopwatch since_news_;
+  Stopwatch since_stop_due_;
+  bool has_abandoned_ = false;
   std::deque<int> hungry_;
   std::unordered_map<std::uint64_t, std::size_t> slices_of_task_;
 };

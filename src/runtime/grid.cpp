@@ -77,6 +77,7 @@ class GridSchedule final : public Schedule {
     const auto [begin, rank, action, tile] = out_.extract(id).mapped();
     GridReply reply;
     const std::string_view body = unpack(result, reply);
+    if (reply.outcome == GridReply::kAbandoned) return;  // The run is stopping.
     pace_.finished(reply.cost, reply.cells, thread_seconds);
     pace_.report(false);
     if (shard_queues_ && action == GridRequest::kScore) shard_queues_->finished(begin, tile);

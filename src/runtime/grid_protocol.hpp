@@ -37,7 +37,7 @@ struct GridRequest {
 
 /// A body follows it: the sealed block, or the reason for deferring.
 struct GridReply {
-  enum Outcome : std::uint64_t { kOpen, kConcluded, kDeferred };
+  enum Outcome : std::uint64_t { kOpen, kConcluded, kDeferred, kAbandoned };
 
   Outcome outcome = kOpen;
   double cost = 0;  ///< Of what this task scored.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "ncdseq/runtime/grid.hpp"
+#include "ncdseq/runtime/stop.hpp"
 #include "ncdseq/support/sealed_file.hpp"
 #include "runtime/grid_protocol.hpp"
 
@@ -29,6 +30,14 @@ class GridWorker final : public SerialService {
 
  private:
   Bytes run(std::string_view message, std::size_t thread) override {
+    try {
+      return answer(message, thread);
+    } catch (const Abandoned&) {
+      return pack(GridReply{GridReply::kAbandoned});
+    }
+  }
+
+  Bytes answer(std::string_view message, std::size_t thread) {
     GridRequest request;
     const std::string_view body = unpack(message, request);
     for (const Position finished : request.finished_chunks) forget(finished);
@@ -141,8 +150,8 @@ class GridWorker final : public SerialService {
 
   Bytes conclude_if_covered(HeldChunk& chunk, Span span, const GridReply& reply, std::size_t thread) {
     if (!chunk.is_owned || chunk.covered.area() < area_of(chunk)) return pack(reply);
+    chunk.is_owned = false;  // Evidence that is half concluded must not be saved.
     const Bytes block = checkpoint_.seal_block(span, chunk.rows->summary(), chunk.rows->conclude(thread));
-    chunk.is_owned = false;
     forget(span.begin);
     return pack(GridReply{GridReply::kConcluded, reply.cost, reply.cells}) + block;
   }

@@ -104,12 +104,13 @@ struct Node {
   std::map<int, int> ranks_on_cpu;
 };
 
-std::size_t fair_threads(const Placement& rank, const Node& node) {
+std::size_t fair_threads(const Placement& rank, const Node& node, std::size_t all_ranks) {
   double share = 1e-6;
   for (const int cpu : rank.cpus) share += 1.0 / node.ranks_on_cpu.at(cpu);
   auto threads = std::min(static_cast<std::uint64_t>(share), node.job_cpus);
   if (rank.cpu_quota > 0) threads = std::min(threads, rank.cpu_quota / node.ranks);
   if (rank.asked_threads > 0) threads = std::min(threads, rank.asked_threads);
+  if (rank.asked_threads == 0 && rank.job_slots > 0) threads = std::min(threads, rank.job_slots / all_ranks);
   return std::max<std::size_t>(threads, 1);
 }
 
@@ -120,7 +121,13 @@ Placement find_placement() {
   gethostname(host.data(), host.size() - 1);
   const auto asked =
       number_in_environment("OMP_NUM_THREADS").value_or(number_in_environment("SLURM_CPUS_PER_TASK").value_or(0));
-  return {host.data(), bound_cpus(), count_job_cpus(), cpu_quota(), asked, memory_limit()};
+  return {host.data(),
+          bound_cpus(),
+          count_job_cpus(),
+          cpu_quota(),
+          asked,
+          memory_limit(),
+          number_in_environment("NSLOTS").value_or(0)};
 }
 
 Allotment allot(const std::vector<Placement>& ranks, bool launched, std::optional<std::size_t> threads,
@@ -137,7 +144,7 @@ Allotment allot(const std::vector<Placement>& ranks, bool launched, std::optiona
   for (const Placement& rank : ranks) {
     Node& node = nodes[rank.host];
     allotment.most_ranks_on_a_node = std::max(allotment.most_ranks_on_a_node, node.ranks);
-    node.threads += allotment.threads.emplace_back(threads.value_or(fair_threads(rank, node)));
+    node.threads += allotment.threads.emplace_back(threads.value_or(fair_threads(rank, node, ranks.size())));
     allotment.rank_memory_bytes =
         std::min(allotment.rank_memory_bytes, memory_bytes.value_or(rank.memory_bytes) / node.ranks);
   }

@@ -8,9 +8,10 @@ namespace ncdseq::runtime {
 
 enum Tag : int {
   // From rank 0.
-  kJob,   ///< Kind, threads, whether its tasks are parallel, description.
-  kTask,  ///< Request, id.
-  kRest,  ///< The job is over.
+  kJob,      ///< Kind, threads, whether its tasks are parallel, description.
+  kTask,     ///< Request, id.
+  kRest,     ///< The job is over.
+  kAbandon,  ///< A stop will not wait for long work.
   kExit,
   // Between any two.
   kErrand,   ///< Request, `ErrandTrailer`.

@@ -55,6 +55,7 @@ class Server {
 
  private:
   void obey(Message message) {
+    if (message.tag == kAbandon) return abandon_long_work();
     if (message.tag == kTask) {
       const auto id = take_trailer<std::uint64_t>(message.bytes);
       if (team_) team_->submit(id, std::move(message.bytes));

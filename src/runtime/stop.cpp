@@ -19,6 +19,7 @@ const Stopwatch since_start;
 std::atomic<int> caught_signal = 0;
 double deadline_seconds = INFINITY;
 std::atomic<bool> made_progress = false;
+std::atomic<bool> is_abandoning = false;
 
 }  // namespace
 
@@ -50,6 +51,14 @@ void note_progress() { made_progress = true; }
 void request_stop(int signal) { caught_signal = signal; }
 int stop_signal() { return caught_signal; }
 bool should_stop() { return caught_signal != 0 || (made_progress && since_start.seconds() >= deadline_seconds); }
+
+bool is_stop_due() { return caught_signal != 0 || since_start.seconds() >= deadline_seconds; }
+
+void abandon_long_work() { is_abandoning = true; }
+
+void abandon_if_asked() {
+  if (is_abandoning) throw Abandoned();
+}
 
 void stop_if_asked() {
   if (!should_stop()) return;

@@ -21,6 +21,18 @@ void write_reverse_complement(std::string_view bases, char* out) {
   std::transform(bases.rbegin(), bases.rend(), out, [](unsigned char base) { return kComplement[base]; });
 }
 
+/// In parts, so that a chromosome is not held twice.
+std::uint64_t hash_of_other_strand(std::string_view bases) {
+  constexpr std::size_t kPartBases = 1 << 16;
+  if (bases.size() <= kPartBases) return hash_bytes(reverse_complement(bases));
+  RunningHash hash;
+  for (std::size_t size = 0; !bases.empty(); bases.remove_suffix(size)) {
+    size = std::min(kPartBases, bases.size());
+    hash.add(reverse_complement(bases.substr(bases.size() - size)));
+  }
+  return hash.finish();
+}
+
 }  // namespace
 
 bool is_plain(std::string_view bases) {
@@ -40,7 +52,7 @@ std::string reverse_complement(std::string_view bases) {
 
 std::uint64_t strand_neutral_hash(std::string_view bases) {
   std::array<char, 512> other;  // A read needs no allocation.
-  if (bases.size() > other.size()) return hash_bytes(bases) + hash_bytes(reverse_complement(bases));
+  if (bases.size() > other.size()) return hash_bytes(bases) + hash_of_other_strand(bases);
   write_reverse_complement(bases, other.data());
   return hash_bytes(bases) + hash_bytes({other.data(), bases.size()});
 }

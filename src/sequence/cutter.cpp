@@ -1,8 +1,12 @@
 #include "ncdseq/sequence/cutter.hpp"
 
+#include <fcntl.h>
+
 #include <algorithm>
 
+#include "ncdseq/support/file.hpp"
 #include "sequence/framing.hpp"
+#include "sequence/gunzip.hpp"
 #include "sequence/record_stream.hpp"
 #include "sequence/seekable.hpp"
 
@@ -14,7 +18,7 @@ class StreamCutter final : public LaneCutter {
  public:
   StreamCutter(const QueryFiles& files, std::size_t lane, Options options)
       : lane_(lane),
-        records_in_query_(files.pairing == Pairing::kInterleaved ? 2 : 1),
+        records_in_query_(files.pairing_of(lane) == Pairing::kInterleaved ? 2 : 1),
         options_(std::move(options)),
         file_size_(FileStamp::of(files.lane(lane)[0].path).size) {
     for (const Source& source : files.lane(lane)) streams_.emplace_back(source.path, options_.check_lane);
@@ -33,14 +37,18 @@ class StreamCutter final : public LaneCutter {
 
   Portion cut(Allowance& allowance, std::uint64_t limit) override {
     Portion portion{.extent = {lane_, {offset(), 0}}, .texts = std::vector<std::string>(streams_.size())};
+    portion.spill_paths.resize(streams_.size());
+    const std::function<void(std::size_t)> spill_part = [&](std::size_t file) { spill(portion, file); };
     do {
-      const bool is_kept = pass_query([&](std::size_t file, std::string_view record, bool is_wanted) {
-        if (!is_wanted) return portion.extent.sums[file].add(record);
-        portion.texts[file] += record;
-        allowance.bases -= share_of_bases(streams_[file].is_fastq()) * static_cast<double>(record.size());
-        // Summing a whole text is quicker, but the sum must take the records in order.
-        if (options_.keeps_next) portion.extent.sums[file].add(record);
-      });
+      const bool is_kept = pass_query(
+          [&](std::size_t file, std::string_view record, bool is_wanted) {
+            if (!is_wanted) return portion.extent.sums[file].add(record);
+            portion.texts[file] += record;
+            allowance.bases -= share_of_bases(streams_[file].is_fastq()) * static_cast<double>(record.size());
+            // Summing a whole text is quicker, but the sum must take the records in order.
+            if (options_.keeps_next) portion.extent.sums[file].add(record);
+          },
+          spill_part);
       allowance.queries -= is_kept ? 1 : 0;
     } while (!allowance.is_spent() && offset() < limit && !is_done());
     portion.extent.offsets.end = offset();
@@ -64,13 +72,28 @@ class StreamCutter final : public LaneCutter {
   }
 
  private:
+  void spill(Portion& portion, std::size_t file) const {
+    std::string& path = portion.spill_paths[file];
+    const int mode = path.empty() ? O_TRUNC : O_APPEND;
+    path = fmt::format("{}{}-{}-{}", options_.spill_prefix, lane_, portion.extent.offsets.begin, file);
+    File(path, O_WRONLY | O_CREAT | mode).write(portion.texts[file]);
+    if (!options_.keeps_next) portion.extent.sums[file].add(portion.texts[file]);
+    portion.texts[file].clear();
+  }
+
+  /// `on_part` is called after each part that `take` got of a very long record.
   template <class Take>
-  bool pass_query(Take take) {
+  bool pass_query(Take take, const std::function<void(std::size_t file)>& on_part = {}) {
     constexpr std::uint64_t kQueriesBetweenReports = 4096;
     if (++passed_ % kQueriesBetweenReports == 0 && options_.on_progress) options_.on_progress();
     const bool is_wanted = !options_.keeps_next || options_.keeps_next();
     for (std::size_t file = 0; file < streams_.size(); ++file) {
-      for (int record = 0; record < records_in_query_; ++record) take(file, streams_[file].take(), is_wanted);
+      const auto take_part = [&](std::string_view part) {
+        take(file, part, is_wanted);
+        if (is_wanted && on_part) on_part(file);
+      };
+      for (int record = 0; record < records_in_query_; ++record)
+        take(file, streams_[file].take(std::cref(take_part)), is_wanted);
     }
     return is_wanted;
   }
@@ -86,11 +109,19 @@ class StreamCutter final : public LaneCutter {
   std::uint64_t passed_ = 0;
 };
 
+Input::Text carried_text(const Portion& portion, std::size_t file) {
+  const std::string& path = portion.spill_paths[file];
+  return [spilled = path.empty() ? nullptr : std::make_shared<Gunzip>(File(path, O_RDONLY)),
+          rest = std::string_view(portion.texts[file])]() mutable {
+    const std::string_view text = spilled ? spilled->read() : "";
+    return text.empty() ? std::exchange(rest, {}) : text;
+  };
+}
+
 }  // namespace
 
 std::unique_ptr<LaneCutter> LaneCutter::open(const QueryFiles& files, std::size_t lane, Options options) {
-  const bool counts_records =
-      files.pairing == Pairing::kTwoFiles || files.pairing == Pairing::kInterleaved || options.keeps_next;
+  const bool counts_records = files.has_mates(lane) || options.keeps_next;
   if (auto cutter = counts_records ? nullptr : open_offset_cutter(files.lane(lane)[0].path, lane, options.file_bytes))
     return cutter;
   return std::make_unique<StreamCutter>(files, lane, std::move(options));
@@ -100,9 +131,8 @@ Extent parse_portion(const QueryFiles& files, const Portion& portion, const std:
   Extent extent = portion.extent;
   const Source& first = files.lane(extent.lane)[0];
   std::vector<Input::Text> texts;
-  texts.reserve(files.files_in_lane());
-  for (const std::string_view text : portion.texts)
-    texts.emplace_back([rest = text]() mutable { return std::exchange(rest, {}); });
+  texts.reserve(portion.texts.size() + 1);
+  for (std::size_t file = 0; file < portion.texts.size(); ++file) texts.push_back(carried_text(portion, file));
   if (portion.form != Portion::Form::kText) texts.push_back(text_of(first.path, portion, extent.sums[0]));
   LaneReader reader(files, extent.lane, std::move(texts));
   for (Query query; reader.next(query);) take(std::move(query));

@@ -5,14 +5,17 @@
 
 #include <exception>
 
+#include "ncdseq/sequence/bam.hpp"
 #include "sequence/gunzip.hpp"
 
 namespace ncdseq::sequence {
 
 struct Input::State {
-  explicit State(const std::string& path) : gunzip(File::input(path)) {}
+  explicit State(const std::string& file) : path(file), gunzip(File::input(file)) {}
 
+  std::string path;
   Gunzip gunzip;
+  std::optional<BamText> bam;  // It takes over once the first bytes show the format.
   std::unique_ptr<archive, decltype(&archive_read_free)> reader{archive_read_new(), archive_read_free};
   std::exception_ptr fault;  // It cannot be thrown through libarchive.
   la_int64_t bytes_fed = 0;
@@ -66,7 +69,9 @@ Input::Input(Text text) : text_(std::move(text)) {}
 
 Input::~Input() = default;
 
-std::uint64_t Input::file_offset() const { return state_->gunzip.bytes_read(); }
+std::uint64_t Input::file_offset() const {
+  return state_->bam ? state_->bam->file_offset() : state_->gunzip.bytes_read();
+}
 
 std::optional<std::string> Input::next_member() {
   archive* reader = state_->reader.get();
@@ -88,7 +93,16 @@ std::optional<std::string> Input::next_member() {
 
 std::string_view Input::read() {
   if (text_) return text_();
-  if (!state_->started) next_member();
+  if (state_->bam) return state_->bam->read();
+  if (state_->started) return read_block();
+  next_member();
+  const std::string_view first = read_block();
+  if (!first.starts_with(BamText::kMagic)) return first;
+  state_->in_member = false;
+  return state_->bam.emplace(state_->path).read();
+}
+
+std::string_view Input::read_block() {
   const void* bytes = nullptr;
   std::size_t size = 0;
   while (state_->in_member && size == 0) {

@@ -157,7 +157,7 @@ void refuse_distant_mates(const Files& files) {
 }  // namespace
 
 std::vector<std::string> find_query_files(const std::vector<std::string>& paths, Pairing pairing) {
-  Files files = find_sequence_files(paths);
+  Files files = find_sequence_files(paths, Wanted::kReads);
   refuse_repeats(files);
   drop_index_reads(files);
   if (pairing == Pairing::kUnstated) refuse_distant_mates(files);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ncdseq/support/file.hpp"
+#include "ncdseq/support/text.hpp"
 
 namespace ncdseq::sequence {
 namespace {
@@ -31,9 +32,13 @@ bool named_as_mates(const std::string& first, const std::string& second) {
          std::string_view("Rr_.").contains(a[-1]);
 }
 
+void pass_over(std::string_view /*bases*/) {}
+
 bool look_like_mates(const Source& first, const Source& second) {
   Reader a(first);
   Reader b(second);
+  a.divert_long_records(pass_over);
+  b.divert_long_records(pass_over);
   Record x;
   Record y;
   if (!a.next(x) || !b.next(y) || !pair_id(x.id, y.id)) return false;
@@ -44,15 +49,34 @@ bool look_like_mates(const Source& first, const Source& second) {
 
 bool looks_interleaved(const Source& source) {
   Reader reader(source);
+  reader.divert_long_records(pass_over);
   Record first;
   Record second;
-  return reader.next(first) && reader.next(second) && marked_as_mates(first, second);
+  return reader.next(first) && reader.next(second) &&
+         (marked_as_mates(first, second) || marked_as_mates(second, first));
 }
 
 }  // namespace
 
+QueryFiles::Settings QueryFiles::settings() const {
+  Settings settings;
+  if (pairing == Pairing::kTwoFiles) settings["paired"] = "true";
+  if (pairing == Pairing::kInterleaved) settings["interleaved"] = "true";
+  if (leading_pairs > 0) settings["paired-lanes"] = std::to_string(leading_pairs);
+  return settings;
+}
+
+QueryFiles QueryFiles::paired_as(const Settings& settings, std::vector<Source> sources) {
+  QueryFiles files{std::move(sources), Pairing::kSingle};
+  if (settings.contains("paired")) files.pairing = Pairing::kTwoFiles;
+  if (settings.contains("interleaved")) files.pairing = Pairing::kInterleaved;
+  if (const auto lanes = settings.find("paired-lanes"); lanes != settings.end())
+    files.leading_pairs = std::min(parse_number<std::size_t>(lanes->second).value_or(0), files.sources.size() / 2);
+  return files;
+}
+
 void check_pairing(const QueryFiles& files) {
-  const auto& sources = files.sources;
+  const auto sources = std::span(files.sources).subspan(2 * files.leading_pairs);
   if (files.pairing == Pairing::kTwoFiles && sources.size() % 2 != 0) {
     refuse("--paired takes files two by two (R1 R2 ...), and {} were given", sources.size());
   }
@@ -79,15 +103,19 @@ void for_each_query(const QueryFiles& files, const std::function<bool(const Quer
 }
 
 LaneReader::LaneReader(const QueryFiles& files, std::size_t lane, std::vector<Input::Text> texts)
-    : is_paired_(files.pairing == Pairing::kTwoFiles || files.pairing == Pairing::kInterleaved),
-      file_(lane * files.files_in_lane()) {
+    : is_paired_(files.has_mates(lane)), file_(files.first_file_of(lane)) {
   for (const Source& source : files.lane(lane)) {
     if (texts.empty()) {
       readers_.emplace_back(source);
     } else {
       readers_.emplace_back(source.name, std::move(texts[readers_.size()]));
     }
+    readers_.back().limit_bases(files.most_bases);
   }
+}
+
+void LaneReader::divert_long_records(const std::function<void(std::string_view)>& take) {
+  for (Reader& reader : readers_) reader.divert_long_records(take);
 }
 
 bool LaneReader::next(Query& query) {

@@ -12,6 +12,8 @@ namespace {
 
 enum : char { kInvalid, kBlank, kGap };
 
+constexpr std::size_t kLongRecordBases = 1 << 20;
+
 constexpr auto kLetters = [] {
   std::array<char, 256> table{};
   const auto read_as = [&](char letter, char base) { table[letter] = table[letter - 'A' + 'a'] = base; };
@@ -35,6 +37,7 @@ std::string why_not_dna(unsigned char byte) {
 std::string why_not_header(std::string_view line, char marker) {
   if (marker != 0) return fmt::format("a header should start with '{}' here: is this file cut or spliced?", marker);
   if (line.starts_with('<')) return "this is an HTML or XML page, not FASTA or FASTQ: did a download fail?";
+  if (line.starts_with("CRAM")) return "this is CRAM: convert it with samtools fastq";
   if (line.contains('\0')) return "this is binary data or UTF-16 text, not FASTA or FASTQ";
   return "this is not FASTA or FASTQ: it starts with neither '>' nor '@'";
 }
@@ -58,6 +61,7 @@ bool are_qualities(std::string_view text) {
 bool Reader::next(Record& record) {
   record.id.clear();
   record.bases.clear();
+  diverted_bases_ = 0;
   record_offset_ = lines_.offset();
   try {
     if (!read_header(record)) return false;
@@ -116,7 +120,7 @@ bool Reader::read_usual_fastq(Record& record) {
   }
   const std::string_view bases = text.substr(0, length);
   if (text[plus_end + length + 1] != '\n' || !are_usual_bases(bases) ||
-      !are_qualities(text.substr(plus_end + 1, length)))
+      !are_qualities(text.substr(plus_end + 1, length)) || length > kLongRecordBases)
     return false;
   record.bases = bases;
   lines_.skip(plus_end + length + 2);
@@ -143,19 +147,18 @@ void Reader::read_fastq(Record& record) {
 
 std::size_t Reader::read_bases(Record& record) {
   std::string& bases = record.bases;
-  const std::size_t before = bases.size();
+  const std::size_t before = diverted_bases_ + bases.size();
   std::size_t gaps = 0;
   lines_.line_in_pieces([&](std::string_view piece) {
     if (in_banner_) return;
-    // Untouched pages cost nothing, while growing a chromosome would hold it twice.
-    if (bases.size() > (64 << 20) && bases.capacity() < kMaxRecordBases) bases.reserve(kMaxRecordBases + (1 << 20));
     std::size_t end = bases.size();
     bases += piece;
     if (!are_usual_bases(piece)) {
       for (const unsigned char byte : piece) {
         const char base = kLetters[byte];
         if (base == kInvalid) {
-          if (byte != '/' || end != before || gaps == 0 || is_fastq()) fail(record, why_not_dna(byte));
+          if (byte != '/' || diverted_bases_ + end != before || gaps == 0 || is_fastq())
+            fail(record, why_not_dna(byte));
           enter_banner();
           break;
         }
@@ -165,11 +168,29 @@ std::size_t Reader::read_bases(Record& record) {
       }
       bases.resize(end);
     }
-    if (bases.size() > kMaxRecordBases) {
-      fail(record, fmt::format("it is over the limit of {} bases", with_commas(kMaxRecordBases)));
-    }
+    if (diverted_bases_ + bases.size() > kLongRecordBases) make_room(record);
   });
-  return bases.size() - before + gaps;
+  return diverted_bases_ + bases.size() - before + gaps;
+}
+
+void Reader::make_room(Record& record) {
+  std::string& bases = record.bases;
+  const std::size_t length = diverted_bases_ + bases.size();
+  if (length > kMaxRecordBases)
+    fail(record, fmt::format("it is over the limit of {} bases", with_commas(kMaxRecordBases)));
+  if (length > most_bases_) {
+    fail(record, fmt::format("the memory limit leaves room for a query of {} bases, and it has more: raise --memory or "
+                             "the job's limit, or use fewer ranks a node",
+                             with_commas(most_bases_)));
+  }
+  if (take_bases_ && bases.size() > kLongRecordBases) {
+    take_bases_(bases);
+    diverted_bases_ = length;
+    bases.clear();
+  }
+  // A string is held twice while it grows, and untouched pages cost nothing. So a chromosome grows in two steps.
+  if (bases.size() > 3 * kLongRecordBases && bases.capacity() < bases.size() + kLongRecordBases)
+    bases.reserve(std::min(20 * bases.size(), kMaxRecordBases + 2 * kLongRecordBases));
 }
 
 // A script that joins files may leave "-----../folder/file" between them, as in the example of the method's authors.

@@ -43,12 +43,16 @@ bool RecordStream::load() {
 // Framing starts over each time, so doubling keeps it linear.
 bool RecordStream::load_as_much_again() {
   const std::size_t before = rest().size();
-  if (before > kLargeRecordBytes && on_large_record_) std::exchange(on_large_record_, nullptr)();
+  if (before > kLargeRecordBytes) note_large_record();
   while (rest().size() <= 2 * before && load()) continue;
   return rest().size() > before;
 }
 
-std::string_view RecordStream::take() {
+void RecordStream::note_large_record() {
+  if (on_large_record_) std::exchange(on_large_record_, nullptr)();
+}
+
+std::string_view RecordStream::take(const std::function<void(std::string_view)>& take_part) {
   std::size_t header = 0;
   if (offset() == 0) {
     while (!find_first_header(rest()) && load_as_much_again()) continue;
@@ -56,7 +60,16 @@ std::string_view RecordStream::take() {
     is_fastq_ = rest().substr(header).starts_with('@');
   }
   std::optional<std::size_t> size;
-  while (!(size = record_size(rest().substr(header), is_fastq_)) && load_as_much_again()) continue;
+  while (!(size = record_size(rest().substr(header), is_fastq_))) {
+    if (!is_fastq_ && rest().size() > header + kLargeRecordBytes) {
+      note_large_record();
+      // The last byte stays, since it may be the line break before the next header.
+      take_part(rest().substr(0, rest().size() - 1));
+      taken_ = text_.size() - 1;
+      header = 0;
+    }
+    if (!load_as_much_again()) break;
+  }
   const std::string_view record = size ? rest().substr(0, header + *size) : rest();
   taken_ += record.size();
   return record;

@@ -14,8 +14,9 @@ class RecordStream {
   /// `on_large_record` is called once, before a record of many megabytes is gathered.
   RecordStream(const std::string& path, std::function<void()> on_large_record);
 
-  /// Valid until the next call of anything; empty at the end.
-  std::string_view take();
+  /// The next record, valid until the next call of anything; empty at the end. Of a FASTA record of many megabytes it
+  /// is only the end, and `take_part` gets the parts before that.
+  std::string_view take(const std::function<void(std::string_view)>& take_part);
   [[nodiscard]] bool is_at_end() { return rest().empty() && !load(); }
   [[nodiscard]] bool is_fastq() const { return is_fastq_; }
   /// Of the next record, in the text.
@@ -37,6 +38,7 @@ class RecordStream {
   std::optional<Slab> read_slab();
   bool load();
   bool load_as_much_again();
+  void note_large_record();
   [[nodiscard]] std::string_view rest() const { return std::string_view(text_).substr(taken_); }
 
   // The reading thread's.

@@ -202,4 +202,10 @@ void ResultReader::for_each(RowParts parts, const std::function<void(Rows&)>& vi
   }
 }
 
+sequence::QueryFiles ResultReader::lanes() const {
+  std::vector<sequence::Source> sources;
+  for (const InputFile& file : query_files()) sources.emplace_back(file.path);
+  return sequence::QueryFiles::paired_as(provenance().settings, std::move(sources));
+}
+
 }  // namespace ncdseq::store

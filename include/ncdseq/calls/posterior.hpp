@@ -87,6 +87,7 @@ class Posterior {
   /// The logarithm of the weight of a distance, over the nearest's.
   [[nodiscard]] double odds_of(double distance) const { return (ranked_[0].distance - distance) * scale_; }
 
+  const labels::Labels* labels_;
   std::shared_ptr<const Tables> tables_;
   std::vector<std::size_t> top_ranks_;
   std::vector<labels::TaxonId> top_classes_;

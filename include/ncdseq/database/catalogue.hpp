@@ -74,6 +74,9 @@ class ReferenceNames {
   std::vector<std::string> record_names_;
 };
 
+/// What tells each file's records from others': its name without suffixes, or its path where two have that name.
+std::vector<std::string> file_prefixes(const Catalogue& catalogue);
+
 /// For each record, how many records before it in its file have its id.
 std::vector<std::uint32_t> count_earlier_namesakes(const Catalogue& catalogue);
 

@@ -30,5 +30,7 @@ struct Scan {
 void scan_file(const sequence::Source& source, const std::string& scan_path);
 
 Scan read_scan(const std::string& scan_path);
+/// Without reading them.
+std::uint64_t count_scanned_records(const std::string& scan_path);
 
 }  // namespace ncdseq::database

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "ncdseq/labels/annotation_set.hpp"
 #include "ncdseq/labels/table_keys.hpp"
 #include "ncdseq/labels/taxonomy.hpp"
 
@@ -50,7 +51,7 @@ class Labeller {
 
  private:
   struct Row {
-    std::size_t annotation;
+    std::optional<std::uint32_t> annotation;  ///< Nothing if its taxid is not in the taxonomy.
     std::string genome;
   };
 
@@ -62,7 +63,7 @@ class Labeller {
   bool keys_name_files_ = false;
   bool has_header_lineages_ = false;
   std::vector<std::string> table_columns_;
-  std::vector<std::optional<Annotation>> annotations_;
+  AnnotationSet annotations_;
   std::unordered_map<std::string, Row> rows_;
   std::unordered_map<std::string_view, std::vector<std::string>> keys_of_file_;
 };

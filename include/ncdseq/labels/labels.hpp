@@ -42,6 +42,9 @@ struct Labels {
   [[nodiscard]] std::optional<std::size_t> find_column(std::string_view typed) const;
   /// Refuses a column that does not exist, naming the `option` that asked for it.
   [[nodiscard]] std::size_t require_column(std::string_view typed, std::string_view option) const;
+  /// Whether `column` lies below the species, and the row has a species and nothing there. That says that it is none
+  /// of the named strains, where any other empty cell says nothing.
+  [[nodiscard]] bool is_of_no_strain(const TaxonId* row, std::size_t column) const;
   [[nodiscard]] Annotation annotation(std::size_t row) const;
 };
 

@@ -16,6 +16,8 @@ inline constexpr std::size_t kMaxColumns = 1000;
 class TableReader {
  public:
   explicit TableReader(const sequence::Source& source);
+  /// Of text that outlives the reader.
+  TableReader(std::string name, std::string_view text);
 
   /// The column names as typed, two at least. Some tables have data there: see `header_is_data`.
   [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
@@ -25,6 +27,9 @@ class TableReader {
   void header_is_data() { header_is_next_ = true; }
   [[nodiscard]] bool header_looks_like_data() const { return header_looks_like_data_; }
 
+  /// From now on, passes over all that follows the first `count` cells of a tab-separated line.
+  void keep_columns(std::size_t count);
+
   /// Fills `cells`, trimmed and as many as the header's, or returns false at the end.
   bool next(std::vector<std::string>& cells);
 
@@ -33,6 +38,7 @@ class TableReader {
   [[nodiscard]] const std::string& name() const { return name_; }
 
  private:
+  void read_header();
   bool read_ahead();
   const std::string* take_line();
   bool read_row(std::vector<std::string>& cells);
@@ -49,6 +55,7 @@ class TableReader {
   std::vector<std::string> header_;
   bool header_looks_like_data_ = false;
   bool header_is_next_ = false;
+  bool ignores_rest_of_line_ = false;
 };
 
 /// Whether a cell says that its value is not known: empty, NA or the like.

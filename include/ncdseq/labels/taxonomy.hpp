@@ -16,7 +16,8 @@ class Taxonomy {
   /// From a folder or a tar or zip archive with nodes.dmp, names.dmp and, if it has one, merged.dmp.
   explicit Taxonomy(const sequence::Source& source);
 
-  /// The taxon's ancestors at the seven main ranks, or nothing for an unknown or deleted taxid.
+  /// The taxon's ancestors at the seven main ranks and the subspecies, or nothing for an unknown or deleted taxid.
+  /// Any other taxon below a species is its own strain.
   [[nodiscard]] std::optional<Annotation> lineage(std::uint32_t taxid) const;
 
   /// The files that the constructor reads.
@@ -39,6 +40,7 @@ class Taxonomy {
   };
 
   void read(const std::string& member, sequence::Input& input);
+  [[nodiscard]] Label label_of(std::uint32_t taxid) const;
 
   std::string source_name_;
   std::vector<Node> nodes_;

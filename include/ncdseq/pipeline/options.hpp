@@ -39,6 +39,7 @@ struct Shard {
 struct QueryOptions {
   std::vector<std::string> paths;
   sequence::Pairing pairing = sequence::Pairing::kUnstated;
+  std::vector<std::string> mate_paths;  ///< R1 R2, R1 R2, ...: the paired runs of a sample that has others in `paths`.
   std::optional<std::uint64_t> subsample;
   std::uint64_t seed = 1;
   std::optional<Shard> shard;

@@ -31,15 +31,18 @@ class Run {
   void refuse_input_as_output(const std::string& output) const;
 
   /// Whether `output` is already what `provenance` would make. Anything else there is refused without --force.
+  /// A finished output is touched.
   [[nodiscard]] bool is_finished(const std::string& output, store::Kind kind,
                                  const store::Provenance& provenance) const;
+
+  /// Tells make and its like that the output is up to date.
+  void touch(const std::string& output, store::Kind kind) const;
 
   /// Removes what a finished run left if it was killed at its very end. Another run's progress stays.
   void tidy_after(const store::Provenance& identity);
 
   /// Starts the work, or takes up that of the same run.
   void claim(const store::Provenance& identity);
-  void accept_change(const std::string& change) { workspace_.accept_change(change); }
   /// For a grid whose results depend on the run's identity, and on these bytes.
   [[nodiscard]] runtime::CheckpointName checkpoint_name(const std::string& stage, std::string_view depends_on) const;
 

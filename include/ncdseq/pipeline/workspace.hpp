@@ -19,11 +19,9 @@ class Workspace {
   /// Removes the folder, unless it holds a run that can resume.
   ~Workspace();
 
-  /// Takes the folder for the run `identity`. Another run's progress is refused, unless `force` is given or that run
-  /// ended in a refusal, which the user has presumably mended. Then whatever the change leaves valid is kept.
+  /// Takes the folder for the run `identity`, and keeps whatever a change from the last run leaves valid. Unless
+  /// `force` is given, that run's other progress is set aside, and comes back if its command does.
   void claim(const store::Provenance& identity, bool force);
-  /// Refuses likewise, for a change that is found after the claim.
-  void accept_change(const std::string& change);
   /// The run was refused: keeps the folder if it holds finished work, and says whether it does.
   bool keep_for_mended_run();
   /// Whether the progress here is that of the run `identity`.
@@ -37,8 +35,8 @@ class Workspace {
   [[nodiscard]] const std::string& folder() const { return folder_; }
   [[nodiscard]] std::string path(const std::string& name) const { return folder_ + "/" + name; }
 
-  /// Files whose names start with this are copies of pipes, which `claim` leaves alone.
-  static constexpr std::string_view kPipePrefix = "pipe-";
+  /// Files whose names start with this are copies of input, such as pipes. They last for one attempt.
+  static constexpr std::string_view kCopyPrefix = "pipe-";
   /// These are named after all that they depend on, so they serve any run.
   static constexpr std::string_view kScanPrefix = "scan-";
   static constexpr std::string_view kIndexPrefix = "index-";
@@ -51,14 +49,15 @@ class Workspace {
   void lock();
   /// In the files whose names `counts` accepts.
   [[nodiscard]] bool holds_work(const std::function<bool(const std::string&)>& counts) const;
-  /// The run whose progress is here, unless there is none or it is damaged.
-  [[nodiscard]] std::optional<std::pair<std::uint64_t, store::Provenance>> saved_key_and_run() const;
+  /// Moves the progress of the last run, whose key this is, into a folder of its own.
+  void set_aside(std::uint64_t key) const;
+  /// The folder in which the progress of the run `identity` was set aside.
+  [[nodiscard]] std::optional<std::string> find_set_aside(const store::Provenance& identity) const;
 
   std::string folder_;
   std::optional<File> lock_;
   std::uint64_t key_ = 0;
   bool keep_ = false;
-  bool may_change_ = false;
   bool is_claimed_ = false;
 };
 

@@ -14,7 +14,8 @@ struct ExtractOptions {
   double min_confidence = analysis::kDefaultMinConfidence;
   std::vector<std::string> queries;  ///< Where the result's query files are now, if they have moved.
   std::string output;
-  std::string mates;  ///< Without it, mates are interleaved.
+  std::string mates;    ///< Without it, mates are interleaved.
+  std::string singles;  ///< For the single reads of a sample that has pairs too.
 };
 
 /// Copies the reads that are called to the taxa or below them, from the files that were classified.

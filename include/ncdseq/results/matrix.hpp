@@ -9,8 +9,11 @@
 
 namespace ncdseq::results {
 
-enum class MatrixFormat { kHdf5, kTsv, kPhylip };
-inline constexpr auto kMatrixFormatNames = std::to_array<std::string_view>({"hdf5", "tsv", "phylip"});
+enum class MatrixFormat { kHdf5, kTsv, kPhylip, kRelaxedPhylip };
+inline constexpr auto kMatrixFormatNames = std::to_array<std::string_view>({"hdf5", "tsv", "phylip", "phylip-relaxed"});
+
+/// Where a PHYLIP file's shortened names are listed with their ids.
+inline std::string phylip_names_path(const std::string& path) { return path + ".names.tsv"; }
 
 /// `distances` has a row for each reference as the query. Tree builders need a metric, so PHYLIP alone gets the mean of
 /// the two directions and a zero diagonal.

@@ -17,7 +17,8 @@ struct Placement {
   std::uint64_t cpu_quota = 0;      ///< The cgroup's limit, in CPUs; 0 if it has none.
   std::uint64_t asked_threads = 0;  ///< OMP_NUM_THREADS, or else Slurm's CPUs per task; 0 if neither is set.
   std::uint64_t memory_bytes = 0;   ///< The cgroup's limit, or else the node's memory.
-  NCDSEQ_FIELDS(host, cpus, job_cpus, cpu_quota, asked_threads, memory_bytes)
+  std::uint64_t job_slots = 0;      ///< Grid Engine's NSLOTS, for all ranks together; 0 if it is not set.
+  NCDSEQ_FIELDS(host, cpus, job_cpus, cpu_quota, asked_threads, memory_bytes, job_slots)
 };
 
 Placement find_placement();

@@ -3,6 +3,7 @@
 // One way to stop early, for signals and deadlines alike. A handler only sets a flag; work ends at its next tile.
 
 #include <optional>
+#include <stdexcept>
 #include <string>
 
 namespace ncdseq::runtime {
@@ -26,5 +27,18 @@ int stop_signal();
 [[nodiscard]] bool should_stop();
 /// Throws `Stopped` if a stop was asked for.
 void stop_if_asked();
+
+/// Whether a signal has come or the deadline has passed, even if no work was saved.
+[[nodiscard]] bool is_stop_due();
+
+/// Work that takes long and cannot be saved halfway is given up by this exception, once a stop has waited for it.
+class Abandoned : public std::runtime_error {
+ public:
+  Abandoned() : std::runtime_error("the work was abandoned") {}
+};
+/// For the rest of this process's life.
+void abandon_long_work();
+/// Such work calls this every second or so.
+void abandon_if_asked();
 
 }  // namespace ncdseq::runtime

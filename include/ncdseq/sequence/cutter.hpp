@@ -1,5 +1,6 @@
 // Cuts a lane of queries into portions that any rank can parse. A plain or BGZF file of single reads is cut by offset
-// and read by the rank. Other input can only be read from its start, so a portion carries its text.
+// and read by the rank. Other input can only be read from its start, so a portion carries its text,
+// or leaves it in a scratch file if it holds a very long record.
 #pragma once
 
 #include <memory>
@@ -16,9 +17,10 @@ struct Portion {
   Form form = Form::kText;
   Extent extent{};  ///< Whoever reads the text takes its sums.
   std::array<bool, 2> is_fastq{};
-  std::vector<std::string> texts{};  ///< Of each file, as `kText`.
-  FileStamp stamp{};                 ///< Of the file, otherwise.
-  NCDSEQ_FIELDS(form, extent, is_fastq, texts, stamp)
+  std::vector<std::string> texts{};        ///< Of each file, as `kText`.
+  FileStamp stamp{};                       ///< Of the file, otherwise.
+  std::vector<std::string> spill_paths{};  ///< Of each file, where the text that comes before `texts` lies, if any.
+  NCDSEQ_FIELDS(form, extent, is_fastq, texts, stamp, spill_paths)
 };
 
 /// The most that a portion should hold. A cutter takes off what it used, as far as it knows.
@@ -36,8 +38,9 @@ class LaneCutter {
     Range file_bytes{0, UINT64_MAX};     ///< Only the queries that start there, in the first file as it lies on disk.
     std::function<bool()> keeps_next{};  ///< If given, it is asked once for each query from the lane's start.
     std::function<void()> on_progress{};
-    /// A record is held whole, so before one grows very large, this is called to refuse any fault in the lane.
+    /// Before a record grows very large, this is called to refuse any fault in the lane.
     std::function<void()> check_lane{};
+    std::string spill_prefix{};  ///< Of the paths of scratch files, which all ranks must see.
   };
   static std::unique_ptr<LaneCutter> open(const QueryFiles& files, std::size_t lane, Options options);
   virtual ~LaneCutter() = default;

@@ -28,7 +28,7 @@ class DamagedData : public InputError {
   explicit DamagedData(const std::string& cause) : InputError("the data is truncated or corrupt (" + cause + ")") {}
 };
 
-/// The bytes of a file or pipe, decompressed if its content is gzip, bzip2, xz or zstd.
+/// The bytes of a file or pipe, decompressed if its content is gzip, bzip2, xz or zstd. BAM comes as FASTQ.
 class Input {
  public:
   enum class Kind { kPlain, kArchive };
@@ -54,6 +54,8 @@ class Input {
 
  private:
   struct State;
+  std::string_view read_block();
+
   std::unique_ptr<State> state_;
   Text text_;
 };

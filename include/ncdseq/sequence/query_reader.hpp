@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -25,16 +27,37 @@ enum class Pairing {
   kInterleaved,  ///< Each record is followed by its mate.
 };
 
+/// A lane is a file, or the two that hold the same queries' mates.
 struct QueryFiles {
+  using Settings = std::map<std::string, std::string>;
+
   std::vector<Source> sources;
   Pairing pairing = Pairing::kUnstated;
-  NCDSEQ_FIELDS(sources, pairing)
+  /// Where a sample has paired and other runs, the lanes of two files come first, and `pairing` is for the rest.
+  std::size_t leading_pairs = 0;
+  std::size_t most_bases = kMaxRecordBases;  ///< Of a record that memory has room for.
+  NCDSEQ_FIELDS(sources, pairing, leading_pairs, most_bases)
 
-  /// A lane is a file, or the two that hold the same queries' mates.
-  [[nodiscard]] std::size_t files_in_lane() const { return pairing == Pairing::kTwoFiles ? 2 : 1; }
-  [[nodiscard]] std::size_t lane_count() const { return sources.size() / files_in_lane(); }
+  /// How a result records the pairing, and the files that it describes.
+  [[nodiscard]] Settings settings() const;
+  static QueryFiles paired_as(const Settings& settings, std::vector<Source> sources);
+
+  [[nodiscard]] std::size_t two_file_lanes() const {
+    return pairing == Pairing::kTwoFiles ? sources.size() / 2 : leading_pairs;
+  }
+  [[nodiscard]] std::size_t lane_count() const { return sources.size() - two_file_lanes(); }
+  [[nodiscard]] std::size_t first_file_of(std::size_t lane) const { return lane + std::min(lane, two_file_lanes()); }
+  [[nodiscard]] std::size_t lane_of(std::size_t file) const {
+    return file - std::min((file + 1) / 2, two_file_lanes());
+  }
+  [[nodiscard]] Pairing pairing_of(std::size_t lane) const {
+    return lane < two_file_lanes() ? Pairing::kTwoFiles : pairing;
+  }
+  [[nodiscard]] bool has_mates(std::size_t lane) const {
+    return lane < two_file_lanes() || pairing == Pairing::kInterleaved;
+  }
   [[nodiscard]] std::span<const Source> lane(std::size_t index) const {
-    return std::span(sources).subspan(index * files_in_lane(), files_in_lane());
+    return std::span(sources).subspan(first_file_of(index), index < two_file_lanes() ? 2 : 1);
   }
 };
 
@@ -48,6 +71,8 @@ class LaneReader {
   LaneReader(const QueryFiles& files, std::size_t lane, std::vector<Input::Text> texts = {});
 
   bool next(Query& query);
+  /// See `Reader`.
+  void divert_long_records(const std::function<void(std::string_view)>& take);
   [[nodiscard]] const std::deque<Reader>& readers() const { return readers_; }
 
  private:

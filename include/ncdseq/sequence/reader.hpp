@@ -19,7 +19,7 @@ struct Record {
   std::string bases;        ///< Upper-case IUPAC codes, with T for U, N for X, and no gaps.
 };
 
-/// Streams FASTA or FASTQ. Anything else is an InputError that names the file, the record and the cause.
+/// Streams FASTA, FASTQ or BAM. Anything else is an InputError that names the file, the record and the cause.
 class Reader {
  public:
   explicit Reader(const Source& source) : name_(source.name), input_(source.path), lines_(input_) {}
@@ -29,6 +29,11 @@ class Reader {
 
   /// Fills `record`, or returns false at the end.
   bool next(Record& record);
+
+  /// From now on, a record's bases go to `take` whenever a megabyte has gathered, and the record keeps only the last.
+  void divert_long_records(std::function<void(std::string_view)> take) { take_bases_ = std::move(take); }
+  /// Refuses a longer record, as one that the memory limit has no room for.
+  void limit_bases(std::size_t most) { most_bases_ = most; }
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::uint64_t records_read() const { return records_read_; }
@@ -44,6 +49,8 @@ class Reader {
   bool read_usual_fastq(Record& record);
   /// Returns how many letters and gaps the line had.
   std::size_t read_bases(Record& record);
+  /// Keeps a long record within the limits as it grows.
+  void make_room(Record& record);
   void enter_banner();
   std::size_t read_qualities(const Record& record);
   [[noreturn]] void fail(const Record& record, std::string_view cause);
@@ -54,6 +61,9 @@ class Reader {
   LineReader lines_;
   char marker_ = 0;
   bool in_banner_ = false;
+  std::function<void(std::string_view)> take_bases_;
+  std::size_t diverted_bases_ = 0;
+  std::size_t most_bases_ = kMaxRecordBases;
   std::uint64_t records_read_ = 0;
   std::uint64_t record_offset_ = 0;
 };

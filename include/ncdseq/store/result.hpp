@@ -101,6 +101,8 @@ class ResultReader {
   [[nodiscard]] bool is_neural() const { return !provenance().inputs_of("model").empty(); }
   /// What `Rows::files` indexes.
   [[nodiscard]] const std::vector<InputFile>& query_files() const { return query_files_; }
+  /// The same files, with their pairing.
+  [[nodiscard]] sequence::QueryFiles lanes() const;
 
   /// Gives all rows to `visit` in order, some thousands at a time.
   void for_each(RowParts parts, const std::function<void(calls::Rows&)>& visit) const;

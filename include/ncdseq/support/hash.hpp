@@ -3,12 +3,25 @@
 // These hashes choose samples and break ties, so changing them changes results.
 
 #include <cstdint>
+#include <memory>
 #include <string_view>
 
 namespace ncdseq {
 
 /// XXH3, 64 bits.
 std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed = 0);
+
+/// `hash_bytes` of bytes that come in parts.
+class RunningHash {
+ public:
+  RunningHash();
+  void add(std::string_view bytes);
+  /// Of all that was added since the last call.
+  std::uint64_t finish();
+
+ private:
+  std::shared_ptr<void> state_;
+};
 
 /// CRC-64, which runs at the speed of memory. `earlier` is that of the bytes before.
 std::uint64_t crc_of(std::string_view bytes, std::uint64_t earlier = 0);

@@ -74,7 +74,7 @@ class AdapterIndex {
 };
 
 /// Whether the adapter lies at `start`, which may be outside the bases.
-bool holds_adapter(const Bases& bases, std::ptrdiff_t start, const Bases& adapter) {
+bool holds_adapter(std::span<const std::uint8_t> bases, std::ptrdiff_t start, const Bases& adapter) {
   int best = 0;
   int run = 0;
   int compared = 0;
@@ -89,7 +89,7 @@ bool holds_adapter(const Bases& bases, std::ptrdiff_t start, const Bases& adapte
 
 }  // namespace
 
-void hide_adapters(Bases& bases) {
+void hide_adapters(std::span<std::uint8_t> bases) {
   static const AdapterIndex index;
   std::vector<Range> found;
   RollingWord<kAdapterSeedBases> word;

@@ -31,9 +31,19 @@ void encode_strands(std::string_view text, Strands& strands) {
 }
 
 std::string letters_of(const Bases& bases) {
-  std::string text(bases.size(), 'N');
-  std::ranges::transform(bases, text.begin(), [](std::uint8_t base) { return "ACGTN"[base]; });
+  std::string text(bases.begin(), bases.end());
+  decode_in_place(text);
   return text;
+}
+
+std::span<std::uint8_t> encode_in_place(std::string& text) {
+  const std::span bases(reinterpret_cast<std::uint8_t*>(text.data()), text.size());
+  for (std::uint8_t& letter : bases) letter = kBaseOfLetter[letter];
+  return bases;
+}
+
+void decode_in_place(std::string& text) {
+  for (char& base : text) base = "ACGTN"[static_cast<std::uint8_t>(base)];
 }
 
 std::uint32_t known_bases(std::span<const std::uint8_t> bases) {

@@ -94,6 +94,10 @@ void write_other_strand(const Bases& bases, Bases& other);
 void encode_strands(std::string_view text, Strands& strands);
 std::string letters_of(const Bases& bases);
 
+/// The same two in the text's own bytes, so that a chromosome is not held twice.
+std::span<std::uint8_t> encode_in_place(std::string& text);
+void decode_in_place(std::string& text);
+
 std::uint32_t known_bases(std::span<const std::uint8_t> bases);
 
 /// The share of G and C among the known bases.

@@ -23,4 +23,7 @@ constexpr bool is_large(std::uint64_t reference_length) { return reference_lengt
 /// Long queries are coded in stretches, which keeps time linear, scratch memory bounded and sums within 32 bits.
 inline constexpr std::size_t kMaxStretchBases = 4096;
 
+/// Under a second of work. A longer query cannot be saved halfway, so a stop abandons it.
+inline constexpr std::size_t kLongQueryStepBases = 1 << 21;
+
 }  // namespace ncdseq::engines::dna

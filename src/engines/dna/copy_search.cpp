@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "engines/dna/stretches.hpp"
+#include "ncdseq/runtime/stop.hpp"
 
 namespace ncdseq::engines::dna {
 namespace {
@@ -107,6 +108,7 @@ void CopySearch::run(Round round, std::span<const calls::PieceText> pieces, std:
       base_finder_.look_up(shard);
       if (round != Round::kNear) protein_finder_.screen(shard, round == Round::kExhaustive ? SIZE_MAX : most_hits);
       for (std::size_t place = 0; place < count; ++place) {
+        if (pieces[rest[place].piece].bases.size() > kLongQueryStepBases) runtime::abandon_if_asked();
         shortlist_.start(evidence_spec, pieces[rest[place].piece], round == Round::kExhaustive);
         add_stretch(round, shard, place, rest[place].is_first_mate, open);
         if (rest[place].ends_piece) close(round, rest[place].piece, open, matches);

@@ -5,6 +5,8 @@
 #include <optional>
 #include <utility>
 
+#include "engines/dna/code_lengths.hpp"
+#include "ncdseq/runtime/stop.hpp"
 #include "ncdseq/support/range.hpp"
 
 namespace ncdseq::engines::dna {
@@ -47,8 +49,8 @@ std::pair<std::size_t, std::int64_t> best_run(std::size_t room, Matches matches)
 
 /// The bases around `at` that copy those around `source`, which is earlier, and the bits of that copy. A reversed copy
 /// stays clear of its source.
-std::pair<Range, std::int64_t> own_copy(const Bases& bases, std::size_t at, std::size_t source, bool reversed,
-                                        std::size_t done) {
+std::pair<Range, std::int64_t> own_copy(std::span<const std::uint8_t> bases, std::size_t at, std::size_t source,
+                                        bool reversed, std::size_t done) {
   const auto same = [&](std::size_t own, std::size_t other) {
     return bases[own] != kUnknownBase && bases[own] == (reversed ? 3 - bases[other] : bases[other]);
   };
@@ -91,7 +93,7 @@ std::optional<std::size_t> find_overlap(const Bases& bases, const Bases& other) 
 
 }  // namespace
 
-void hide_simple_repeats(Bases& bases) {
+void hide_simple_repeats(std::span<std::uint8_t> bases) {
   std::uint64_t recent_bases = 0;
   std::size_t known_bases = 0;
   for (std::size_t end = 1; end <= bases.size(); ++end) {
@@ -108,7 +110,7 @@ void hide_simple_repeats(Bases& bases) {
   }
 }
 
-void hide_own_copies(Bases& bases) {
+void hide_own_copies(std::span<std::uint8_t> bases) {
   constexpr std::size_t kSeedBases = 12;
   constexpr int kMostTableBits = 20;
   // A copy pays for both of its places, and so much more that chance gives one to few queries.
@@ -125,6 +127,7 @@ void hide_own_copies(Bases& bases) {
   RollingWord<kSeedBases> word;
   std::size_t done = 0;
   for (std::uint32_t end = 1; end <= bases.size(); ++end) {
+    if (end % kLongQueryStepBases == 0) runtime::abandon_if_asked();
     word.push(bases[end - 1]);
     if (!word.known()) continue;
     Seen& slot = last_seen[(std::min(word.forward, word.reverse) * kHashMultiplier) >> (64 - table_bits)];
@@ -172,25 +175,36 @@ void encode_reference(std::string_view text, Strands& strands) {
 }
 
 std::array<std::uint32_t, 2> distil_query(std::vector<std::string>& mates) {
-  std::array<Bases, 2> codes;
-  auto& [first, second] = codes;
+  const auto codes_of = [](std::string& mate) {
+    return std::span(reinterpret_cast<std::uint8_t*>(mate.data()), mate.size());
+  };
+  for (std::string& mate : mates) {
+    const std::span bases = encode_in_place(mate);
+    for (const auto hide : {hide_adapters, hide_simple_repeats}) {
+      if (bases.size() > kLongQueryStepBases) runtime::abandon_if_asked();
+      hide(bases);
+    }
+  }
+  if (mates.size() > 1) {
+    Bases fragment(std::from_range, codes_of(mates[0]));
+    if (merge_mates(fragment, Bases(std::from_range, codes_of(mates[1])))) {
+      mates.pop_back();
+      mates[0].assign(fragment.begin(), fragment.end());
+    }
+  }
+  std::string& both = mates[0];
+  const std::size_t first_length = both.size();
+  both += static_cast<char>(kUnknownBase);
+  if (mates.size() > 1) both += mates[1];
+  hide_own_copies(codes_of(both));
+  if (mates.size() > 1) mates[1].assign(both, first_length + 1);
+  both.resize(first_length);
+  std::array<std::uint32_t, 2> known{};
   for (std::size_t mate = 0; mate < mates.size(); ++mate) {
-    encode_bases(mates[mate], codes.at(mate));
-    hide_adapters(codes[mate]);
-    hide_simple_repeats(codes[mate]);
+    known.at(mate) = known_bases(codes_of(mates[mate]));
+    decode_in_place(mates[mate]);
   }
-  if (merge_mates(first, second)) {
-    mates.pop_back();
-    second.clear();
-  }
-  const std::size_t first_length = first.size();
-  first.push_back(kUnknownBase);
-  first.insert(first.end(), second.begin(), second.end());
-  hide_own_copies(first);
-  second.assign(first.end() - std::ssize(second), first.end());
-  first.resize(first_length);
-  for (std::size_t mate = 0; mate < mates.size(); ++mate) mates[mate] = letters_of(codes[mate]);
-  return {known_bases(first), known_bases(second)};
+  return known;
 }
 
 }  // namespace ncdseq::engines::dna

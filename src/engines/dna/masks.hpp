@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,14 +13,14 @@
 namespace ncdseq::engines::dna {
 
 /// Sequencing adapters, with the index and the poly-A or poly-G tail that follow one.
-void hide_adapters(Bases& bases);
+void hide_adapters(std::span<std::uint8_t> bases);
 
 /// Periods up to 12. Every reference would have a chance opinion on their unit, and the repeat would multiply it into
 /// certainty.
-void hide_simple_repeats(Bases& bases);
+void hide_simple_repeats(std::span<std::uint8_t> bases);
 
 /// Copies of earlier bases, on either strand: a repeat of any period counts once.
-void hide_own_copies(Bases& bases);
+void hide_own_copies(std::span<std::uint8_t> bases);
 
 /// If the mates overlap, `first` becomes their fragment, without what either read beyond its end.
 bool merge_mates(Bases& first, const Bases& second);

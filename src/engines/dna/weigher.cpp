@@ -6,6 +6,7 @@
 #include "engines/dna/host_models.hpp"
 #include "engines/dna/stretches.hpp"
 #include "ncdseq/calls/hosts.hpp"
+#include "ncdseq/runtime/stop.hpp"
 
 namespace ncdseq::engines::dna {
 namespace {
@@ -86,6 +87,7 @@ void Weigher::code_contexts(calls::Batch& batch) {
   for (const Query& query : queries_) {
     if (!query.context_row) continue;
     for_each_stretch(query.text, [&](std::string_view stretch, bool /*is_first_mate*/) {
+      if (query.text.bases.size() > kLongQueryStepBases) runtime::abandon_if_asked();
       if (context_coder_.bases() >= window_bases_) code_window();
       context_coder_.add(*query.context_row, stretch);
     });

@@ -16,6 +16,10 @@ using labels::kNone;
 
 constexpr std::uint32_t kPublishedWindow = 1500;
 constexpr auto kLevels = std::to_array<std::string_view>({"superkingdom", "phylum", "genus"});
+constexpr std::array<std::uint32_t, kLevels.size()> kPublishedClassCounts{4, 44, 156};
+constexpr std::string_view kPublishedClasses =
+#include "engines/neural/icctax_classes.inc"
+    ;
 
 std::string slot_name(std::string name) {
   constexpr std::pair<std::string_view, std::string_view> kRenamings[] = {
@@ -106,7 +110,8 @@ Pretrained read_published(const sequence::Source& source) {
   return published;
 }
 
-Model adopt_published(const Pretrained& published, const sequence::Source& classes, labels::Labels& labels) {
+Model adopt_published(const Pretrained& published, const std::optional<sequence::Source>& classes,
+                      labels::Labels& labels) {
   if (!published.tensors.contains("heads.0.bias"))
     refuse("{} is a backbone without ICCTax's heads: give it to train --backbone", published.file);
   Model model{{published.sizes, {}}, {}, {}};
@@ -115,11 +120,15 @@ Model adopt_published(const Pretrained& published, const sequence::Source& class
   model.weights = initial_weights(model.shape, 0);
   published.copy_to(model, true);
 
-  labels::TableReader table(classes);
+  if (!classes && !std::ranges::equal(model.shape.heads, kPublishedClassCounts, {}, &Head::classes)) {
+    refuse("{}: its heads do not have the published {} classes, so give a table of them with --classes", published.file,
+           fmt::join(kPublishedClassCounts, ", "));
+  }
+  auto table = classes ? labels::TableReader(*classes) : labels::TableReader("ICCTax's classes", kPublishedClasses);
   labels = {{kLevels.begin(), kLevels.end()}, table.find("parent") ? kLevels.size() : 0, {}, {}, false};
   if (labels.lineage_depth == 0)
     log::warning("{} has no parent column, so each level is called alone and calls may not form a lineage",
-                 classes.name);
+                 table.name());
   const ListedClasses listed = read_classes(table, model.shape);
   for (std::uint32_t head = 0; head < listed.size(); ++head) {
     for (const auto& [id, each] : listed[head]) {

@@ -2,6 +2,7 @@
 
 // The checkpoints of ICCTax and HyenaDNA, in ncdseq's terms.
 
+#include <optional>
 #include <string>
 
 #include "ncdseq/engines/neural/model.hpp"
@@ -22,7 +23,9 @@ struct Pretrained {
 /// Reads ICCTax.pth or a HyenaDNA weights.ckpt. Neither says what its window is, so that is ICCTax's.
 Pretrained read_published(const sequence::Source& source);
 
-/// Makes a model of ICCTax's weights and a table of its classes, which also gives the `labels`.
-Model adopt_published(const Pretrained& published, const sequence::Source& classes, labels::Labels& labels);
+/// Makes a model of ICCTax's weights and a table of its classes, which also gives the `labels`. Without a table,
+/// the classes are the published ones.
+Model adopt_published(const Pretrained& published, const std::optional<sequence::Source>& classes,
+                      labels::Labels& labels);
 
 }  // namespace ncdseq::neural
