@@ -1,6 +1,7 @@
 """Runs the built program, and makes the small data sets that the tests share."""
 
 import csv
+import functools
 import os
 import random
 import subprocess
@@ -27,9 +28,17 @@ def environment(**extra):
     return {**os.environ, **MPI_ENVIRONMENT, **extra}
 
 
+@functools.cache
+def is_open_mpi():
+    return "open-mpi" in subprocess.run(["mpirun", "--version"], capture_output=True, text=True).stdout
+
+
+def mpirun(ranks):
+    return ["mpirun", *(["--oversubscribe"] if is_open_mpi() else []), "--bind-to", "none", "-np", str(ranks)]
+
+
 def command(*args, ranks=None):
-    launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", str(ranks)] if ranks else []
-    return [*launcher, str(NCDSEQ), *map(str, args)]
+    return [*(mpirun(ranks) if ranks else []), str(NCDSEQ), *map(str, args)]
 
 
 def ncdseq(*args, ranks=None, status=0, env=None, timeout=300, **options):

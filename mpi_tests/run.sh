@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/../jobs/setup.sh"
 
 # The quick tests that do not bound memory. Open MPI leaks, so those that launch ranks are left out below.
-SANITIZED_TESTS=(mpi_tests/cli/test_{sequences,labels,own_files,usage,distances,sampling,crossval,findings,extract}.py
+SANITIZED_TESTS=(mpi_tests/cli/test_{sequences,labels,own_files,usage,bam,distances,sampling,crossval,findings,extract}.py
   mpi_tests/cluster/test_dna.py mpi_tests/neural/test_published.py
   mpi_tests/cluster/test_chunks.py::test_{any_form_gives_the_same_rows_whole_and_in_shards,a_download_that_was_cut_short})
 

@@ -240,6 +240,12 @@ class TestTaxonomy:
         assert study.calls(text, "--taxonomy", study.taxdump()) == EXPECTED
         assert "bioproject" not in best_guesses(tmp_path / "out.h5")[0]
 
+    def test_what_submitters_typed_in_an_assembly_summary(self, study):
+        typed = ["a stray\ttab\tor two", '"an open quote', "a line\nbreak", 'and a "closing quote"']
+        rows = [(name, taxid, text, "ftp://x") for name, taxid, text in zip(LABELS, TAXIDS, typed)]
+        text = table([("#assembly_accession", "taxid", "asm_submitter", "ftp_path"), *rows])
+        assert study.calls(text, "--taxonomy", study.taxdump()) == EXPECTED
+
     def test_faults(self, study):
         text = table(zip(LABELS, TAXIDS))
         assert "need --taxonomy" in study.refusal(text)

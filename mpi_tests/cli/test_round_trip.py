@@ -66,5 +66,5 @@ def test_tabs_and_line_breaks_in_file_names_break_no_row(tmp_path):
     ncdseq("export", result, "--format", "manifest", "-o", tmp_path / "manifest.tsv")
     ncdseq("build", *references, "--manifest", tmp_path / "manifest.tsv", "-o", tmp_path / "db.h5")
     assert [row["reference"] for row in export(tmp_path / "db.h5", "manifest")] == ["a b/contig", "c d/contig"]
-    phylip = ncdseq("distance", "-r", *files, *GZIP, "--format", "phylip", cwd=tmp_path).stdout
+    phylip = ncdseq("distance", "-r", *files, *GZIP, "--format", "phylip-relaxed", cwd=tmp_path).stdout
     assert [line.split()[0] for line in phylip.splitlines()] == ["2", "a_b/contig", "c_d/contig"]

@@ -52,6 +52,19 @@ def test_another_runs_output_is_kept_unless_forced(tmp_path, job):
     assert [path.name for path in tmp_path.iterdir()] == ["r.h5"]
 
 
+def test_a_run_with_nothing_to_do_touches_its_output(tmp_path, community, job):
+    build = ("build", *community.references, "--compressor", "gzip", "-o", tmp_path / "db.h5")
+    for run, output in ((job, tmp_path / "r.h5"), (build, tmp_path / "db.h5")):
+        ncdseq(*run)
+        made = output.stat().st_mtime_ns
+        os.utime(output, (1, 1))
+        assert "already finished" in ncdseq(*run).stderr and output.stat().st_mtime_ns >= made
+    # Other runs may be reading a database that is up to date.
+    made = output.stat().st_mtime_ns
+    ncdseq(*build)
+    assert output.stat().st_mtime_ns == made
+
+
 def test_an_input_is_never_overwritten(community, database):
     assert "also the database" in refused(
         "classify", "--db", database, "-q", community.queries, "-o", database, "--force"

@@ -29,7 +29,7 @@ SelectTypeParameters=CR_CPU
 SchedulerParameters=sched_interval=1,batch_sched_delay=0
 SlurmdParameters=config_overrides
 NodeName=$node NodeAddr=127.0.0.1 CPUs=2
-PartitionName=all Nodes=ALL Default=YES
+PartitionName=all Nodes=ALL
 CONF
 export SLURM_CONF=$folder/slurm.conf
 

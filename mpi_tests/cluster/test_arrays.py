@@ -69,7 +69,7 @@ def test_each_point_equals_its_own_run(tmp_path, community, plan, sizes):
 
 
 def test_array_indices_choose_tasks_and_collect_names_the_rest(plan):
-    path = plan("seed = [1, 2, 3, 4, 5]\nper-class = [10, 20]")
+    path = plan("seed = [1, 2, 3, 4, 5, 6]\nper-class = [10, 20]")
 
     def unfinished():
         rows = rows_of(ncdseq("sweep", path, "--collect").stdout)
@@ -77,11 +77,12 @@ def test_array_indices_choose_tasks_and_collect_names_the_rest(plan):
 
     for variable, index in (("SLURM_ARRAY_TASK_ID", "2"), ("PBS_ARRAY_INDEX", "3"), ("SGE_TASK_ID", "5")):
         ncdseq("sweep", path, env={variable: index})
+    ncdseq("sweep", path, env={"LSB_JOBINDEX": "6"})
     assert unfinished() == {"1", "4"}
     ncdseq("sweep", path, "--task", 4, env={"SLURM_ARRAY_TASK_ID": "1"})
-    assert ncdseq("sweep", path, env={"SGE_TASK_ID": "undefined"}).stderr.count("core-hours") == 1
+    assert ncdseq("sweep", path, env={"SGE_TASK_ID": "undefined", "LSB_JOBINDEX": "0"}).stderr.count("core-hours") == 1
     assert unfinished() == set()
-    assert "out of range" in refused("sweep", path, "--task", 6)
+    assert "out of range" in refused("sweep", path, "--task", 7)
     assert "out of range" in refused("sweep", path, env={"SLURM_ARRAY_TASK_ID": "0"})
 
 

@@ -180,10 +180,11 @@ def test_one_changed_base_is_another_run(tmp_path, sample):
     ncdseq(*finished)
     ncdseq(*stopped, "--max-time", 0, "-t", 1, status=75)
     stored(tmp_path, text[:at] + b"T" + text[at + 1 :])
-    assert all("reads has changed" in refused(*job) for job in (finished, stopped, stopped))
+    assert "reads has changed" in refused(*finished) and "reads has changed" in ncdseq(*stopped).stderr
+    ncdseq(*sample.job(tmp_path / "fresh.h5", path))
+    assert sample.rows(tmp_path / "stopped.h5") == sample.rows(tmp_path / "fresh.h5")
     stored(tmp_path, text)
-    assert resumed_percent(ncdseq(*stopped).stderr) > 0 and "already finished" in ncdseq(*finished).stderr
-    assert sample.rows(tmp_path / "stopped.h5") == sample.expected
+    assert "already finished" in ncdseq(*finished).stderr
 
 
 def bytes_read(*args):

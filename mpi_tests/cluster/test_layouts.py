@@ -4,7 +4,7 @@ import os
 import subprocess
 
 import pytest
-from harness import NCDSEQ, answers, environment, ncdseq, refused, write_fasta
+from harness import NCDSEQ, answers, environment, mpirun, ncdseq, refused, write_fasta
 
 LAYOUTS = [
     (1, 1, ()),
@@ -64,6 +64,6 @@ def test_a_mismatched_launcher_is_refused(tmp_path, community, database, variabl
 
 @pytest.mark.skipif(not NCDSEQ.with_name("messages").exists(), reason="it is built with -DNCDSEQ_TESTS=ON")
 def test_large_messages_travel_in_parts():
-    launch = ["mpirun", "--oversubscribe", "-np", "3", NCDSEQ.with_name("messages")]
+    launch = [*mpirun(3), NCDSEQ.with_name("messages")]
     done = subprocess.run(launch, env=environment(), capture_output=True, text=True, timeout=120)
     assert done.stdout == "whole and in order\n" * 3, done.stderr

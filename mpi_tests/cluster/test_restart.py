@@ -97,15 +97,19 @@ def test_slurms_deadline_stops_the_run(long_run, output):
     finish(long_run, output)
 
 
-def test_a_changed_input_or_setting_is_named(tmp_path, long_run, output):
+@pytest.mark.parametrize("change", ["setting", "queries"])
+def test_a_changed_command_needs_no_force(tmp_path, long_run, output, change):
     queries = shutil.copy(long_run.community.queries, tmp_path)
-    job = ("classify", "--db", long_run.database, "-q", queries, "-o", output)
-    ncdseq(*job, "--max-time", 0, status=75)
-    assert "--strand was both and is now forward" in refused(*job, "--strand", "forward")
-    write_fasta(tmp_path / "reads.fa", long_run.community.reads[:10])
-    assert "reads.fa has changed" in refused(*job)
-    ncdseq(*job, "--force")
-    assert len(export(output)) == 10
+    job = ("classify", "--db", long_run.database, "-q", queries)
+    ncdseq(*job, "--max-time", 0, "-o", output, status=75)
+    if change == "setting":
+        job += ("--strand", "forward", "--subsample", 50)
+    else:
+        write_fasta(tmp_path / "reads.fa", long_run.community.reads[10:20])
+    log = ncdseq(*job, "-o", output).stderr
+    assert change == "queries" or "--strand was both and is now forward" in log
+    ncdseq(*job, "-o", tmp_path / "fresh.h5")
+    assert answers(output) == answers(tmp_path / "fresh.h5") and not workspace_of(output).exists()
 
 
 @pytest.mark.parametrize("ranks", [None, 2])
@@ -149,10 +153,11 @@ def test_a_mended_refusal_keeps_the_finished_work(tmp_path, community, output):
     assert answers(output) == answers(tmp_path / "fresh.h5")
 
 
-def test_a_slip_after_a_refusal_does_not_cost_what_was_scored(long_run, output):
+def test_slips_do_not_cost_what_was_scored(long_run, output):
     stop_partway(long_run, output)
     refused(*long_run.job(output, "--memory", "2M"))
-    assert "-k was 5 and is now 7" in refused(*long_run.job(output, "-k", 7))
+    assert "-k was 5 and is now 7" in ncdseq(*long_run.job(output, "-k", 7, "--max-time", 0), status=75).stderr
+    refused(*long_run.job(output, "-k", 9, "--memory", "30M"))
     assert resumed_percent(finish(long_run, output)) > 0
 
 
@@ -201,18 +206,39 @@ def test_no_room_at_any_point_is_an_error_and_not_a_result(tmp_path, community, 
     assert answers(output) == answers(tmp_path / "expected.h5")
 
 
-def test_a_full_disk(tmp_path, long_run):
+@pytest.fixture
+def disk(tmp_path):
     disk = tmp_path / "disk"
     disk.mkdir()
     if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=2m", "tmpfs", disk], capture_output=True).returncode != 0:
         pytest.skip("mounting a small disk needs root")
-    try:
-        assert "No space left" in ncdseq(*long_run.job(disk / "r.h5"), ranks=2, status=1).stderr
-        assert not (disk / "r.h5").exists()
-        subprocess.run(["mount", "-o", "remount,size=200m", disk], check=True)
-        finish(long_run, disk / "r.h5")
-    finally:
-        subprocess.run(["umount", "--lazy", disk], check=True)
+    yield disk
+    subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+def resize(disk, size):
+    subprocess.run(["mount", "-o", f"remount,size={size}", disk], check=True)
+
+
+def test_a_full_disk(disk, long_run):
+    assert "No space left" in ncdseq(*long_run.job(disk / "r.h5"), ranks=2, status=1).stderr
+    assert not (disk / "r.h5").exists()
+    resize(disk, "200m")
+    finish(long_run, disk / "r.h5")
+
+
+def test_a_dna_build_is_run_again_on_a_full_disk(disk, community):
+    """A draft that was cut short has holes, and reading those through a mapping needs room on the disk."""
+    job = ("build", *community.references, "--compressor", "dna", "--no-calibration", "-o", disk / "db.h5")
+    causes = set()
+    for kilobytes in range(200, 4000, 100):
+        resize(disk, f"{kilobytes}k")
+        if ncdseq(*job, status=None).returncode == 0:
+            break
+        message = ncdseq(*job, status=1).stderr.splitlines()[-1]
+        assert "No space left" in message and not (disk / "db.h5").exists()
+        causes.add("database-" in message)
+    assert causes == {False, True} and len(export(disk / "db.h5", "manifest")) == 12
 
 
 def test_a_build_resumes(tmp_path, output):

@@ -1,4 +1,4 @@
-"""The job scripts, on a real one-node Slurm."""
+"""The job scripts, on a real one-node Slurm without a default partition."""
 
 import os
 import shutil
@@ -16,6 +16,8 @@ pytestmark = [
     pytest.mark.skipif(os.geteuid() != 0, reason="a test Slurm needs root"),
     pytest.mark.skipif(not all(map(shutil.which, ("slurmctld", "munged"))), reason="not installed: slurm-wlm, munge"),
 ]
+PARTITION = "--partition=all"
+SBATCH = ("sbatch", "--parsable", PARTITION, "--ntasks-per-node=2")
 
 
 def wait_until(condition, describe=lambda: ""):
@@ -60,7 +62,7 @@ def test_a_hybrid_run_requeues_itself(tmp_path, slurm, long_run, launcher):
     # Tiny tiles slow the run, so that the warning surely comes before its end.
     options = long_run.job(output, "--tile-queries", 32, "--tile-references", 400)[1:]
     script = ROOT / "jobs" / "classify.slurm"
-    job = slurm("sbatch", "--parsable", "--ntasks-per-node=2", script, *options, cwd=tmp_path, LAUNCHER=launcher)
+    job = slurm(*SBATCH, script, *options, cwd=tmp_path, LAUNCHER=launcher)
     log = (tmp_path / f"slurm-{job}.out").read_text
     wait_until(lambda: has_progress(output), log)
     slurm("scancel", "--batch", "--signal=USR1", job)  # What Slurm sends ahead of the time limit.
@@ -73,7 +75,7 @@ def test_a_hybrid_run_requeues_itself(tmp_path, slurm, long_run, launcher):
 
 def test_a_job_submitted_from_an_interactive_shell_is_one_run(tmp_path, slurm, community, database):
     options = ("--db", database, "-q", community.queries, "-o", tmp_path / "r.h5")
-    submit = ("sbatch", "--parsable", "--ntasks-per-node=2", ROOT / "jobs" / "classify.slurm", *options)
+    submit = (*SBATCH, ROOT / "jobs" / "classify.slurm", *options)
     job = slurm(*submit, cwd=tmp_path, SLURM_PTY_PORT="40000")
     drain(slurm)
     assert "Restarts=0" in slurm("scontrol", "show", "job", job)
@@ -83,14 +85,23 @@ def test_a_job_submitted_from_an_interactive_shell_is_one_run(tmp_path, slurm, c
 def test_srun_without_mpi_is_refused(tmp_path, slurm, community, database):
     job = (NCDSEQ, "classify", "--db", database, "-q", community.queries, "-o", tmp_path / "r.h5")
     with pytest.raises(AssertionError, match="rank 0 of 1"):
-        slurm("srun", "--mpi=none", "--ntasks=2", *job)
+        slurm("srun", PARTITION, "--mpi=none", "--ntasks=2", *job)
     assert not list(tmp_path.iterdir())
 
 
 def test_an_array_sweep_is_collected(tmp_path, slurm, community):
     plan = tmp_path / "my plan.toml"
     plan.write_text("[grid]\nseed = [1, 2, 3]\nper-class = [10, 20]\n")
-    slurm(ROOT / "jobs" / "sweep.sh", "table.tsv", plan, *community.references, "-q", community.queries, cwd=tmp_path)
+    slurm(
+        ROOT / "jobs" / "sweep.sh",
+        "table.tsv",
+        plan,
+        *community.references,
+        "-q",
+        community.queries,
+        cwd=tmp_path,
+        SBATCH_OPTIONS=PARTITION,
+    )
     drain(slurm)
     rows = rows_of((tmp_path / "table.tsv").read_text())
     assert {(row["task"], row["status"]) for row in rows} >= {(task, "finished") for task in "123"}
@@ -100,7 +111,16 @@ def test_an_array_sweep_is_collected(tmp_path, slurm, community):
 @pytest.mark.parametrize("launcher", ["srun", "mpirun"])
 def test_an_array_of_shards_is_merged(tmp_path, slurm, community, database, launcher):
     options = ("--db", database, "-q", community.queries)
-    slurm(ROOT / "jobs" / "shards.sh", 3, "my result.h5", *options, cwd=tmp_path, LAUNCHER=launcher)
+    slurm(
+        ROOT / "jobs" / "shards.sh",
+        3,
+        "my result.h5",
+        *options,
+        cwd=tmp_path,
+        LAUNCHER=launcher,
+        SBATCH_OPTIONS=f"{PARTITION} --array=1-3%2",
+    )
     drain(slurm)
+    assert len(list(tmp_path.glob("slurm-*.out"))) == 4
     ncdseq("classify", *options, "-o", tmp_path / "whole.h5")
     assert answers(tmp_path / "my result.h5") == answers(tmp_path / "whole.h5")

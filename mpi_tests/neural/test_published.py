@@ -154,6 +154,21 @@ def test_a_bad_tensor_is_named(tmp_path, change, cause):
     assert cause in refused(*import_job(tmp_path, state, class_rows(NARROW["classes"])))
 
 
+def test_the_published_classes_need_no_table(tmp_path):
+    torch.save(checkpoint(**NARROW), tmp_path / "other.pth")
+    assert "with --classes" in refused("import", tmp_path / "other.pth", "-o", tmp_path / "model.h5")
+    state = checkpoint(**{**NARROW, "classes": (4, 44, 156)})
+    for decoder, favourite in (("supk", 1), ("phyl", 34), ("genus", 150)):
+        state[f"{decoder}_decoder.output_transform.weight"].zero_()
+        state[f"{decoder}_decoder.output_transform.bias"][favourite] = 20
+    torch.save(state, tmp_path / "ICCTax.pth")
+    ncdseq("import", tmp_path / "ICCTax.pth", "-o", tmp_path / "model.h5")
+    queries = write_fasta(tmp_path / "q.fa", [("q", "ACGT" * 9)])
+    ncdseq("classify", "--model", tmp_path / "model.h5", "-q", queries, "-o", tmp_path / "r.h5")
+    (row,) = export(tmp_path / "r.h5", "qiime")
+    assert row["Taxon"].replace(" ", "") == "d__Bacteria;p__Proteobacteria;g__Vibrio"
+
+
 def test_a_bad_table_of_classes_is_refused(tmp_path):
     state, rows = checkpoint(**NARROW), class_rows(NARROW["classes"])
     for bad, cause in [

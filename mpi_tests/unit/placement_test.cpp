@@ -45,5 +45,11 @@ TEST(Allot, QuotasAndRequestsLowerTheThreads) {
   EXPECT_EQ(allot({limited}, true, 7, std::nullopt).threads, (Threads{7}));
 }
 
+TEST(Allot, AJobsSlotsAreSharedByAllOfItsRanks) {
+  std::vector ranks{rank("a", 0, 48), rank("b", 0, 48)};
+  for (Placement& each : ranks) each.job_slots = 16;
+  EXPECT_EQ(launch(ranks).threads, (Threads{8, 8}));
+}
+
 }  // namespace
 }  // namespace ncdseq::runtime

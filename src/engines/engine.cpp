@@ -53,10 +53,13 @@ std::shared_ptr<Engine> open_engine(const EngineSpec& spec) {
   return engine;
 }
 
-std::uint64_t catalogue_bytes(const database::Catalogue& catalogue) {
+std::uint64_t catalogue_bytes(std::uint64_t records, std::uint64_t segments) {
   constexpr std::uint64_t kProgramBytes = 28 << 20;
-  return kProgramBytes + kBytesPerRecord * catalogue.records.size() +
-         3 * sizeof(database::Segment) * catalogue.segments.size();
+  return kProgramBytes + 256 * records + 3 * sizeof(database::Segment) * segments;
+}
+
+std::uint64_t catalogue_bytes(const database::Catalogue& catalogue) {
+  return catalogue_bytes(catalogue.records.size(), catalogue.segments.size());
 }
 
 }  // namespace ncdseq::engines

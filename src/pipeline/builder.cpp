@@ -19,8 +19,10 @@ namespace {
 
 constexpr const char* kScanService = "scan";
 constexpr const char* kIndexService = "index";
-/// The peak of building a million contigs with ids of 13 bytes, divided among them.
-constexpr std::uint64_t kBytesToBuildRecord = 560;
+// The peaks of building a million contigs with ids of 13 bytes, divided among them: with labels from a table, and with
+// a label of its own for each.
+constexpr std::uint64_t kBytesToPoolRecord = 640;
+constexpr std::uint64_t kBytesToPoolOwnLabel = 1040;
 
 Bytes scan(std::string_view /*job*/, std::string_view request) {
   sequence::Source source;
@@ -104,7 +106,11 @@ database::RecordPool Builder::read_references() {
   farm_.run_each(kScanService, {}, requests, "reading references");
   std::uint64_t records = earlier_ != nullptr ? earlier_->catalogue.records.size() : 0;
   for (const auto& file : files_) records += database::count_scanned_records(file.scan_path);
-  require_room_for_records(farm_, records, kBytesToBuildRecord);
+  const bool has_labels = !options_.labels.empty() || !options_.taxonomy.empty();
+  // The other ranks of its node hold next to nothing while rank 0 does this.
+  require_room_for_records(
+      records, engines::catalogue_bytes(0, 0) + records * (has_labels ? kBytesToPoolRecord : kBytesToPoolOwnLabel),
+      farm_.rank_memory_bytes() * farm_.most_ranks_on_a_node());
   const database::PoolOptions pool_options{label_sources_, options_.skip_unlabelled};
   if (earlier_ == nullptr) return database::pool_records(files_, pool_options, nullptr);
   const database::EarlierDatabase earlier{earlier_->catalogue, earlier_->layout};

@@ -23,8 +23,9 @@ constexpr std::uint64_t kBytesPerBase = 4;
 constexpr std::uint64_t kLongQueryBases = 1 << 20;
 /// Its bases are held once, but their string grows by doubling at first.
 constexpr double kBytesPerLongQueryBase = 1.25;
-/// A window's place in its batch, and its neighbours and votes while its query is called.
-constexpr std::uint64_t kWindowOverheadBytes = 512;
+/// A window's heaps are copied twice for a snapshot or another rank. That is more than its query's call adds to them.
+constexpr std::uint64_t kCopiesOfHeaps = 3;
+constexpr std::uint64_t kWindowOverheadBytes = 128;
 
 std::uint64_t shared_bytes(const runtime::Farm& farm, const engines::MemoryNeeds& needs) {
   return needs.rank_bytes + needs.node_bytes / farm.most_ranks_on_a_node();
@@ -62,7 +63,7 @@ double bytes_per_long_query_base(const ChunkScorer& work) {
   QuerySample sample;
   sample.add(work.engine(), {kLongQueryBases, 0});
   const calls::EvidenceSpec& spec = work.evidence_spec();
-  const std::uint64_t window_bytes = spec.views() * spec.k * sizeof(calls::Hit) + kWindowOverheadBytes;
+  const std::uint64_t window_bytes = kCopiesOfHeaps * spec.views() * spec.k * sizeof(calls::Hit) + kWindowOverheadBytes;
   return kBytesPerLongQueryBase + static_cast<double>(sample.load.rows * window_bytes) / kLongQueryBases;
 }
 
@@ -103,14 +104,12 @@ void QuerySample::add(const engines::Engine& engine, calls::MateLengths mates, s
   for (const calls::Piece& piece : pieces) load += {count, count * piece.length};
 }
 
-void require_room_for_records(const runtime::Farm& farm, std::uint64_t records, std::uint64_t bytes_each) {
-  const std::uint64_t bytes = engines::catalogue_bytes({}) + records * bytes_each;
-  if (bytes <= farm.rank_memory_bytes()) return;
+void require_room_for_records(std::uint64_t records, std::uint64_t bytes, std::uint64_t limit) {
+  if (bytes <= limit) return;
   refuse(
-      "each rank has {} of memory, and {} reference records need {}: raise --memory or the job's limit, or use fewer "
+      "{} reference records need {} of memory, and there are {}: raise --memory or the job's limit, or use fewer "
       "ranks a node",
-      as_bytes(static_cast<double>(farm.rank_memory_bytes())), with_commas(records),
-      as_bytes(static_cast<double>(bytes)));
+      with_commas(records), as_bytes(static_cast<double>(bytes)), as_bytes(static_cast<double>(limit)));
 }
 
 void fit_threads(runtime::Farm& farm, const engines::MemoryNeeds& needs) {
@@ -120,7 +119,7 @@ void fit_threads(runtime::Farm& farm, const engines::MemoryNeeds& needs) {
 
 std::uint64_t most_bases_to_read(const runtime::Farm& farm) {
   const std::uint64_t room =
-      farm.rank_memory_bytes() - std::min(farm.rank_memory_bytes(), engines::catalogue_bytes({}));
+      farm.rank_memory_bytes() - std::min(farm.rank_memory_bytes(), engines::catalogue_bytes(0, 0));
   return static_cast<std::uint64_t>(static_cast<double>(room) / kBytesPerLongQueryBase);
 }
 

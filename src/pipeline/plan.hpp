@@ -41,7 +41,7 @@ void show_plan(const runtime::Farm& farm, const engines::Engine& engine, const P
 void show_cost(const runtime::Farm& farm, double core_seconds, std::uint64_t rank_bytes, double disk_bytes);
 
 /// Refuses before a catalogue is made or read that would itself break the memory limit.
-void require_room_for_records(const runtime::Farm& farm, std::uint64_t records, std::uint64_t bytes_each);
+void require_room_for_records(std::uint64_t records, std::uint64_t bytes, std::uint64_t limit);
 
 /// Lowers the farm's threads until their needs fit, or refuses.
 void fit_threads(runtime::Farm& farm, const engines::MemoryNeeds& needs);

@@ -8,7 +8,8 @@ namespace ncdseq::pipeline {
 
 std::shared_ptr<engines::Engine> open_named_engine(const runtime::Farm& farm, const ClassifyOptions& options) {
   if (!options.model.empty()) return engines::open_model(options.model, options.engine);
-  require_room_for_records(farm, store::count_records(options.references.database), engines::kBytesPerRecord);
+  const auto [records, segments] = store::catalogue_size(options.references.database);
+  require_room_for_records(records, engines::catalogue_bytes(records, segments), farm.rank_memory_bytes());
   const auto database = std::make_shared<store::Database>(store::open_database(options.references.database));
   require_agreement(options.references, *database);
   return engines::open_engine(database, options.engine);

@@ -21,7 +21,7 @@ namespace {
 void append_fastq(const bam1_t& read, std::string& text) {
   constexpr std::string_view kBaseOfCode = "NACMGRSVTWYHKDBN";  // Code 0 is '=', which only the aligner's genome knows.
   constexpr int kNoQuality = 0xFF;
-  constexpr int kAssumedQuality = 1;  // As in samtools fastq.
+  constexpr int kAssumedQuality = 1;  // The default in the manual of samtools fastq.
   const std::uint16_t flags = read.core.flag;
   const int mate = (flags & BAM_FPAIRED) != 0 ? flags & (BAM_FREAD1 | BAM_FREAD2) : 0;
   std::string bases(read.core.l_qseq, 'N');

@@ -44,7 +44,9 @@ bool RecordStream::load() {
 bool RecordStream::load_as_much_again() {
   const std::size_t before = rest().size();
   if (before > kLargeRecordBytes) note_large_record();
-  while (rest().size() <= 2 * before && load()) continue;
+  const std::size_t wanted =
+      is_fastq_ || before > kLargeRecordBytes ? 2 * before : std::min(2 * before, kLargeRecordBytes);
+  while (rest().size() <= wanted && load()) continue;
   return rest().size() > before;
 }
 
@@ -60,13 +62,15 @@ std::string_view RecordStream::take(const std::function<void(std::string_view)>&
     is_fastq_ = rest().substr(header).starts_with('@');
   }
   std::optional<std::size_t> size;
+  std::size_t part_bytes = header + kLargeRecordBytes;
   while (!(size = record_size(rest().substr(header), is_fastq_))) {
-    if (!is_fastq_ && rest().size() > header + kLargeRecordBytes) {
+    if (!is_fastq_ && rest().size() > part_bytes) {
       note_large_record();
       // The last byte stays, since it may be the line break before the next header.
       take_part(rest().substr(0, rest().size() - 1));
       taken_ = text_.size() - 1;
       header = 0;
+      part_bytes = kMostSlabBytes / 4;
     }
     if (!load_as_much_again()) break;
   }

@@ -160,10 +160,10 @@ auto read_trials(const H5File& file, std::size_t columns) {
 
 }  // namespace
 
-std::uint64_t count_records(const std::string& path) {
+CatalogueSize catalogue_size(const std::string& path) {
   const H5File file(path, H5File::Access::kRead);
   require_kind(file, Kind::kDatabase);
-  return file.open("records/id").rows();
+  return {file.open("records/id").rows(), file.open("manifest/ranges").rows()};
 }
 
 Database open_database(const std::string& path, bool is_checked_elsewhere) {

@@ -151,9 +151,8 @@ std::shared_ptr<Engine> open_file(const std::string& path, const EngineOptions& 
 /// On another rank. It refuses a file that is no longer the one described.
 std::shared_ptr<Engine> open_engine(const EngineSpec& spec);
 
-/// What a rank takes to hold a record of a catalogue.
-inline constexpr std::uint64_t kBytesPerRecord = 256;
 /// What a rank takes to hold a catalogue, and the program itself.
+std::uint64_t catalogue_bytes(std::uint64_t records, std::uint64_t segments);
 std::uint64_t catalogue_bytes(const database::Catalogue& catalogue);
 
 }  // namespace ncdseq::engines

@@ -41,7 +41,11 @@ void complete_database(Database& draft, const std::vector<std::string>& index_pa
 /// Writes its `calibrations` to a complete database that has none.
 void store_calibrations(const Database& database);
 
+struct CatalogueSize {
+  std::uint64_t records;
+  std::uint64_t segments;
+};
 /// Of a database, without reading its catalogue.
-std::uint64_t count_records(const std::string& path);
+CatalogueSize catalogue_size(const std::string& path);
 
 }  // namespace ncdseq::store
