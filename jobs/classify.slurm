@@ -1,7 +1,7 @@
 #!/bin/bash
 # One hybrid MPI and OpenMP run, which requeues itself at the time limit until it is finished.
 #   sbatch --nodes 4 --cpus-per-task 48 jobs/classify.slurm --db db.h5 -q reads.fq.gz -o result.h5
-# LAUNCHER is srun (default) or mpirun; NCDSEQ is the program.
+# LAUNCHER is srun (default) or mpirun; NCDSEQ is the program. srun uses PMIx unless SLURM_MPI_TYPE names another.
 #SBATCH --job-name=ncdseq
 #SBATCH --ntasks-per-node=1
 #SBATCH --time=24:00:00
@@ -15,7 +15,7 @@ if [[ ${LAUNCHER:-srun} == mpirun ]]; then
   # Intel's mpirun is a shell script around this, and the warning below would kill it.
   if [[ $(mpirun --version 2>&1) == *Intel* ]]; then launch[0]=mpiexec.hydra; fi
 else
-  launch=(srun --mpi=pmix --kill-on-bad-exit --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}")
+  launch=(srun --mpi="${SLURM_MPI_TYPE:-pmix}" --kill-on-bad-exit --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}")
 fi
 "${launch[@]}" "${NCDSEQ:-ncdseq}" classify "$@" &
 run=$!

@@ -1,4 +1,5 @@
 import pytest
+from harness import is_open_mpi
 from hosts import three_hosts
 from long_run import LongRun
 
@@ -15,6 +16,8 @@ def long_dna_run(tmp_path_factory):
 
 @pytest.fixture
 def hosts():
+    if not is_open_mpi():
+        pytest.skip("the hosts are reached by Open MPI's options")
     with three_hosts() as are_made:
         if not are_made:
             pytest.skip("network namespaces need root and iproute2")

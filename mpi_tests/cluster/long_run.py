@@ -56,6 +56,7 @@ class Running:
                 env=environment(OMPI_MCA_odls_base_sigkill_timeout="0", TMPDIR=str(log_path.parent)),
                 start_new_session=True,
             )
+        self.sessions = {self.process.pid}
 
     def log(self):
         return self.log_path.read_text()
@@ -69,14 +70,20 @@ class Running:
         return True
 
     def pids(self, name=None):
-        found = []
+        """Those in its sessions. MPICH's launcher starts each child in a new one."""
+        processes = {}
         for stat in Path("/proc").glob("[0-9]*/stat"):
             with contextlib.suppress(OSError):
                 head, tail = stat.read_text().rsplit(") ", 1)
-                state, _, _, session = tail.split()[:4]
-                if int(session) == self.process.pid and state != "Z" and name in (None, head.split("(", 1)[1]):
-                    found.append(int(stat.parent.name))
-        return sorted(found)
+                state, parent, _, session = tail.split()[:4]
+                if state != "Z":
+                    processes[int(stat.parent.name)] = (head.split("(", 1)[1], int(parent), int(session))
+        while True:
+            own = {pid for pid, (_, _, session) in processes.items() if session in self.sessions}
+            new = {session for _, parent, session in processes.values() if parent in own} - self.sessions
+            if not new:
+                return sorted(pid for pid in own if name in (None, processes[pid][0]))
+            self.sessions |= new
 
     def kill(self, pids=None):
         """Kills those processes, or all, and waits until the rest have followed."""

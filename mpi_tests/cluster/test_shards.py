@@ -13,6 +13,7 @@ from harness import (
     command,
     environment,
     export,
+    is_open_mpi,
     mutate,
     ncdseq,
     random_dna,
@@ -161,6 +162,8 @@ def test_a_build_states_its_needs_and_resumes_in_either_pass(tmp_path, genes):
 
 def bytes_sent(folder, *job):
     """Between ranks, as Open MPI's own monitoring counts them."""
+    if not is_open_mpi():
+        pytest.skip("only Open MPI counts the bytes")
     monitoring = {"pml": "ob1,monitoring", "pml_monitoring_enable": "1", "pml_monitoring_enable_output": "3"}
     monitoring["pml_monitoring_filename"] = str(folder / "sent")
     variables = environment(**{f"OMPI_MCA_{name}": value for name, value in monitoring.items()})

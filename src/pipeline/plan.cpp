@@ -19,10 +19,15 @@ constexpr std::uint64_t kChunksForThread = 3;
 constexpr std::uint64_t kQueryOverheadBytes = 256;
 /// A base is held as text on its way, and as a query.
 constexpr std::uint64_t kBytesPerBase = 4;
-/// A query of this length is a chunk by itself, and does not travel as text. Any memory limit has room for less.
+/// A query of this length is about a chunk by itself, and is planned for apart from the chunks.
 constexpr std::uint64_t kLongQueryBases = 1 << 20;
 /// Its bases are held once, but their string grows by doubling at first.
 constexpr double kBytesPerLongQueryBase = 1.25;
+/// A compressed one of up to so many bases travels as text, in copies that the threads' heaps keep. A longer one leaves
+/// only the buffers. Both figures are from the peaks for 7.9 and 50 Mbp.
+constexpr std::uint64_t kMostCarriedBases = 8 << 20;
+constexpr std::uint64_t kBytesPerCarriedBase = 11;
+constexpr std::uint64_t kSpillingBytes = 40 << 20;
 /// A window's heaps are copied twice for a snapshot or another rank. That is more than its query's call adds to them.
 constexpr std::uint64_t kCopiesOfHeaps = 3;
 constexpr std::uint64_t kWindowOverheadBytes = 128;
@@ -133,8 +138,10 @@ Plan make_plan(runtime::Farm& farm, const Run& run, const ChunkScorer& work, con
   const std::uint64_t row_bytes =
       grid.evidence_bytes_per_row + kQueryOverheadBytes + kBytesPerBase * row_length + work.conclusion_bytes();
   const double long_base_bytes = bytes_per_long_query_base(work);
-  const auto long_query_bytes = static_cast<std::uint64_t>(
-      sample.longest < kLongQueryBases ? 0 : long_base_bytes * static_cast<double>(sample.longest));
+  const std::uint64_t long_bases = sample.longest < kLongQueryBases ? 0 : sample.longest;
+  const std::uint64_t long_query_bytes =
+      static_cast<std::uint64_t>(long_base_bytes * static_cast<double>(long_bases)) +
+      (long_bases > kMostCarriedBases ? kSpillingBytes : kBytesPerCarriedBase * long_bases);
   const auto [thrift, needs, spreads] =
       choose_way(farm, engine, static_cast<double>(row_bytes) / static_cast<double>(row_length), long_query_bytes);
   engines::MemoryNeeds least = needs;
