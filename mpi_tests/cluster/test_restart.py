@@ -109,7 +109,8 @@ def test_a_changed_command_needs_no_force(tmp_path, long_run, output, change):
     log = ncdseq(*job, "-o", output).stderr
     assert change == "queries" or "--strand was both and is now forward" in log
     ncdseq(*job, "-o", tmp_path / "fresh.h5")
-    assert answers(output) == answers(tmp_path / "fresh.h5") and not workspace_of(output).exists()
+    assert answers(output) == answers(tmp_path / "fresh.h5")
+    assert workspace_of(output).exists() == (change == "setting")
 
 
 @pytest.mark.parametrize("ranks", [None, 2])
@@ -158,7 +159,10 @@ def test_slips_do_not_cost_what_was_scored(long_run, output):
     refused(*long_run.job(output, "--memory", "2M"))
     assert "-k was 5 and is now 7" in ncdseq(*long_run.job(output, "-k", 7, "--max-time", 0), status=75).stderr
     refused(*long_run.job(output, "-k", 9, "--memory", "30M"))
-    assert resumed_percent(finish(long_run, output)) > 0
+    ncdseq(*long_run.job(output, "--subsample", 5))
+    output.unlink()
+    assert resumed_percent(ncdseq(*long_run.job(output, "--force")).stderr) > 0
+    assert answers(output) == long_run.expected and not workspace_of(output).exists()
 
 
 def test_a_finished_run_leaves_anothers_progress_alone(long_run, output):

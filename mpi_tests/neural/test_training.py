@@ -114,8 +114,8 @@ def test_a_deadline_exits_75_and_the_restart_loses_nothing(community, tmp_path):
     ncdseq(*job, "-o", tmp_path / "whole.h5")
     runs = [ncdseq(*job, "-o", tmp_path / "m.h5", "--max-time", 0.001, status=75) for _ in range(9)]
     assert "resuming after step 1" in runs[-1].stderr and not (tmp_path / "m.h5").exists()
-    assert "another run" in refused(*job, "-o", tmp_path / "m.h5", "--seed", 2)
-    ncdseq(*job, "-o", tmp_path / "m.h5")
+    assert "another run" in ncdseq(*job, "-o", tmp_path / "m.h5", "--seed", 2, "--max-time", 0, status=75).stderr
+    assert "resuming after step" in ncdseq(*job, "-o", tmp_path / "m.h5", "--force").stderr
     np.testing.assert_array_equal(flat_weights(tmp_path / "m.h5"), flat_weights(tmp_path / "whole.h5"))
     with h5py.File(tmp_path / "m.h5") as model, h5py.File(tmp_path / "whole.h5") as whole:
         for name in ("step", "loss", "accuracy"):

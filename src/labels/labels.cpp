@@ -21,7 +21,7 @@ std::size_t Labels::require_column(std::string_view typed, std::string_view opti
 }
 
 bool Labels::is_of_no_strain(const TaxonId* row, std::size_t column) const {
-  constexpr std::size_t kRanksBelowSpecies = kRanks.size() - 1 - *rank_of("species");
+  constexpr std::size_t kRanksBelowSpecies = kRanks.size() - 1 - rank_of("species").value_or(0);
   if (row[column] != kNone || column >= lineage_depth || column + kRanksBelowSpecies < lineage_depth) return false;
   for (std::size_t above = column - std::min(column, kRanksBelowSpecies); above < column; ++above) {
     if (row[above] != kNone && columns[above] == std::string_view("species")) return true;

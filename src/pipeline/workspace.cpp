@@ -61,12 +61,18 @@ struct SavedRun {
   [[nodiscard]] bool is_but_for_queries(const store::Provenance& run) const {
     return store::describe_changes(with_any_queries(identity), with_any_queries(run)).empty();
   }
-  /// Whether at most the query files' content differs, as when one was mended.
-  [[nodiscard]] bool has_paths_of(const store::Provenance& run) const {
-    return is_but_for_queries(run) &&
-           std::ranges::equal(identity.inputs, run.inputs, {}, &store::InputFile::path, &store::InputFile::path);
+  /// Not if one of its files has changed since.
+  [[nodiscard]] bool may_come_back(const store::Provenance& run) const {
+    std::map<std::string, std::uint64_t> checksums;
+    for (const store::InputFile& input : run.inputs) checksums[input.role + input.path] = input.checksum;
+    return std::ranges::all_of(identity.inputs, [&](const store::InputFile& input) {
+      const auto now = checksums.find(input.role + input.path);
+      return now == checksums.end() || now->second == input.checksum;
+    });
   }
 };
+
+bool is_set_aside(const std::string& name) { return name.starts_with(kAsidePrefix); }
 
 /// Whether the file holds progress that only its own run can use.
 bool is_of_one_run(const std::string& name) {
@@ -85,8 +91,7 @@ void move_progress(const fs::path& from, const fs::path& to) {
 Workspace::Workspace(std::string folder) : folder_(std::move(folder)) {
   lock();
   remove_where(folder_, [](const std::string& name) { return name.ends_with(Draft::kSuffix); });
-  keep_ = fs::exists(path(kIdentityName)) ||
-          holds_work([](const std::string& name) { return name.starts_with(kAsidePrefix); });
+  keep_ = fs::exists(path(kIdentityName));
 }
 
 void Workspace::lock() {
@@ -114,10 +119,12 @@ void Workspace::lock() {
 }
 
 Workspace::~Workspace() {
-  remove_where(folder_,
-               [&](const std::string& name) { return keep_ ? name.starts_with(kCopyPrefix) : name != kLockName; });
-  if (keep_) return;
+  remove_where(folder_, [&](const std::string& name) {
+    return keep_ ? name.starts_with(kCopyPrefix) : name != kLockName && !is_set_aside(name);
+  });
   std::error_code ignored;
+  const auto holds_other_run = [](const fs::directory_entry& entry) { return is_set_aside(entry.path().filename()); };
+  if (keep_ || std::ranges::any_of(fs::directory_iterator(folder_, ignored), holds_other_run)) return;
   fs::remove(path(kLockName), ignored);
   lock_.reset();  // NFS keeps a stand-in for a deleted file while it is open.
   fs::remove(folder_, ignored);
@@ -155,13 +162,13 @@ void Workspace::claim(const store::Provenance& identity, bool force) {
   if (!saved || !saved->is(identity)) {
     const auto own_progress = find_set_aside(identity);
     const bool is_at_stake =
-        saved && !force && (own_progress || !saved->has_paths_of(identity)) && holds_work([](const std::string& name) {
+        saved && !force && saved->may_come_back(identity) && holds_work([](const std::string& name) {
           return is_of_one_run(name) && !name.starts_with(kCalibrationPrefix);
         });
     if (is_at_stake) {
       log::warning(
-          "{} holds the progress of another run: {}. That is set aside until this run ends, and resumes if "
-          "its command comes back sooner",
+          "{} holds the progress of another run: {}. That is set aside there, and resumes if its "
+          "command comes back. Remove the folder after this run if it will not",
           folder_, store::describe_changes(saved->identity, identity));
       set_aside(saved->key);
     }
@@ -178,6 +185,7 @@ void Workspace::claim(const store::Provenance& identity, bool force) {
                    pack(kLayoutVersion, saved ? saved->key : hash_bytes(pack(identity)), identity));
     }
   }
+  if (force) remove_where(folder_, is_set_aside);
   key_ = SavedRun::in(folder_).value().key;
   is_claimed_ = keep_ = true;
 }
@@ -186,8 +194,8 @@ bool Workspace::holds_work(const std::function<bool(const std::string&)>& counts
   return std::ranges::any_of(fs::directory_iterator(folder_), [&](const fs::directory_entry& entry) {
     const std::string name = entry.path().filename();
     const bool is_work = name != kIdentityName && !name.starts_with(kCopyPrefix) && !name.starts_with(kDraftPrefix) &&
-                         !name.ends_with(".stamps");
-    return is_work && counts(name) && (entry.is_directory() || entry.file_size() > 0);
+                         !is_set_aside(name) && !name.ends_with(".stamps");
+    return is_work && counts(name) && entry.file_size() > 0;
   });
 }
 

@@ -20,7 +20,7 @@ class Workspace {
   ~Workspace();
 
   /// Takes the folder for the run `identity`, and keeps whatever a change from the last run leaves valid. Unless
-  /// `force` is given, that run's other progress is set aside, and comes back if its command does.
+  /// `force` is given, that run's other progress is set aside, and stays until its command comes back.
   void claim(const store::Provenance& identity, bool force);
   /// The run was refused: keeps the folder if it holds finished work, and says whether it does.
   bool keep_for_mended_run();
