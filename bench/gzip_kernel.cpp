@@ -3,7 +3,6 @@
 
 #include "engines/ncd/gzip/gzip_kernel.hpp"
 
-#include <hwy/targets.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -25,16 +24,6 @@ constexpr const char* kUsage =
 // The tile that the kernel gets between two preparations of the references.
 constexpr std::size_t kChunkBases = std::size_t{512} << 10;
 constexpr std::size_t kCallsPerChunk = 16;
-
-void choose_instruction_set(const std::string& name) {
-  for (auto rest = hwy::SupportedTargets(); rest != 0; rest &= rest - 1) {
-    if (name == hwy::TargetName(rest & -rest)) {
-      hwy::SetSupportedTargetsForTest(rest & -rest);
-      break;
-    }
-  }
-  if (engines::instruction_set() != name) throw std::runtime_error("no kernel for " + name + " on this CPU");
-}
 
 Texts next_chunk(Texts references) {
   std::size_t count = 1;
@@ -162,7 +151,7 @@ int run(const std::vector<std::string>& arguments) {
     std::fputs(kUsage, stderr);
     return 2;
   }
-  if (arguments.size() == 4) choose_instruction_set(arguments[3]);
+  if (arguments.size() == 4) engines::use_instruction_set(arguments[3]);
   const auto kernel = engines::gzip::make_kernel();
   if (!kernel) throw std::runtime_error("this CPU has no vector kernel");
   const auto zlib = engines::make_zlib();

@@ -60,6 +60,7 @@ def loop_table() -> Targets:
 
 
 def gzip(data: Path, scratch: Path) -> None:
+    """The musts are for AVX2: where the CPU has more, set NCDSEQ_INSTRUCTION_SET=AVX2."""
     inputs = Inputs(data, scratch)
     table = loop_table()
     musts = {"reads": 100, "trimmed reads": 100, "human genes": 130, "16S": 80, "Illumina": 80}

@@ -9,12 +9,12 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from common import ROOT, Table, genome_references, main, ncdseq, one_thread
+from common import ROOT, Table, genome_references, main, ncdseq, one_thread, run
 from inputs import RIBOSOMAL_GENES, Inputs, Words
 
 HEADING = """# Survey
 
-Written by `bench/survey.py DATA`: whole processes on one core, on the machine of the
+Written by `bench/survey.py DATA`: whole processes on one core, on the Zen 3 of the
 [performance page](../docs/performance.md). A growth far over 10, or over 100 where all pairs are scored, marks a slow
 corner. A growth far under 10 marks a fixed cost, which is mostly calibration.
 """
@@ -130,6 +130,26 @@ def cases(inputs: Inputs) -> list[Case]:
         (scratch / "classes.csv").write_text("level,id,name\n" + rows)
         return ("import", scratch / "weights.pth", "--classes", scratch / "classes.csv", *output)
 
+    def named(n: int) -> Path:
+        return inputs.kept(
+            ".dna.h5", n, lambda path: ncdseq("classify", "--db", model(), "-q", inputs.reads(n), "-o", path)
+        )
+
+    def bins(n: int) -> Words:
+        return ("classify", "--db", model(), "-q", *sorted((data / "genomes/novel").iterdir())[:n], *output)
+
+    def binned(n: int) -> Path:
+        return inputs.kept(".bins.h5", n, lambda path: ncdseq(*bins(n)[:-1], path))
+
+    def bam(n: int) -> Words:
+        reads = inputs.kept(
+            ".bam", n, lambda path: run("samtools", "import", "-0", inputs.reads(n), "-O", "bam", "-o", path)
+        )
+        return inputs.classify(fragments(), reads, "--dry-run")
+
+    def long_sequences(n: int) -> Words:
+        return ("distance", "-r", inputs.sample(inputs.long_sequences().references, 0, n), *output)
+
     contigs = sampled(data / "genomes/novel_contigs.fa.gz")
     nanopore = data / "reads/SRR25823912_nanopore.fastq.gz"
     return [
@@ -165,12 +185,26 @@ def cases(inputs: Inputs) -> list[Case]:
         ),
         ("`classify`, dna: nanopore reads", 100, lambda n: inputs.classify(model(), inputs.sample(nanopore, 0, n))),
         ("`classify`, dna: genes by 1,000", 100, genes_by("dna", 1000)),
+        ("`classify`, dna: contigs", 200, lambda n: inputs.classify(model(), contigs(n))),
+        (
+            "`classify --paired`, dna: pairs",
+            1000,
+            lambda n: inputs.classify(model(), inputs.reads(n, "--paired"), "--paired"),
+        ),
+        ("`classify`, dna: bins", 3, bins),
+        ("`classify --dry-run`: reads in BAM", 20_000, bam),
         *(
             (f"`classify --dry-run`: reads in {program}", 20_000, packed(program, suffix))
             for program, suffix in (("gzip", ".fa.gz"), ("bzip2", ".fa.bz2"), ("xz", ".fa.xz"), ("zstd", ".fa.zst"))
         ),
         ("`crossval`: genes, all pairs", 100, lambda n: ("crossval", *some_genes(n))),
         ("`distance`: genes, all pairs", 100, lambda n: ("distance", *some_genes(n), *output)),
+        ("`distance`: 50 kb sequences, all pairs", 3, long_sequences),
+        (
+            "`distance`, dna: genomes, all pairs",
+            4,
+            lambda n: ("distance", *some_genomes(n), "--compressor", "dna", *output),
+        ),
         ("`sweep` of five k: genes by 500", 200, sweep),
         ("`simulate`: reads", 50_000, lambda n: inputs.simulate(n, *text)),
         ("`merge`: reads", 30_000, lambda n: ("merge", *inputs.shards(n)[0], *output)),
@@ -193,6 +227,14 @@ def cases(inputs: Inputs) -> list[Case]:
                 emptied("taxdump"),
             ),
         ),
+        ("`profile`: reads", 10_000, lambda n: ("profile", named(n))),
+        (
+            "`extract`: reads",
+            10_000,
+            lambda n: ("extract", named(n), "--taxon", "Bacteria", "--force", "-o", scratch / "taken.fa"),
+        ),
+        ("`export --format bins`: bins", 3, lambda n: ("export", binned(n), "--format", "bins", *text)),
+        ("`report`, dna: reads", 10_000, lambda n: ("report", named(n), *text)),
         ("`evaluate`: reads", 30_000, lambda n: ("evaluate", result(n), "--truth", inputs.shards(n)[1])),
         ("`report --truth`: reads", 30_000, lambda n: ("report", result(n), "--truth", inputs.shards(n)[1], *text)),
         ("`train`: steps", 10, lambda n: ("train", *some_genomes(40), "--steps", n, *output)),

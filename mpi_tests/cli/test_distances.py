@@ -1,5 +1,6 @@
 """Neighbours and calls against brute force."""
 
+import platform
 import random
 from collections import Counter, defaultdict
 from fractions import Fraction
@@ -176,3 +177,51 @@ def test_plain_h5py_reads_what_export_shows(tmp_path, community, database):
         assert [f"{value:.6f}" for value in result["hits/distance"][:, 0]] == [call["distance"] for call in calls]
         assert result["hits/distance"].compression == "gzip"
         assert sorted(result["manifest/by_class"]) == ["Archaea", "Bacteria", "Viruses"]
+
+
+@pytest.mark.parametrize("strand", ["forward", "both"])
+@pytest.mark.parametrize("options", [(), ("-t", 2, "--tile-references", 90)])
+def test_no_near_reference_is_lost_among_many_far_ones(tmp_path, strand, options):
+    """Far pairs get only a floor under their size, and equal queries are scored once."""
+    rng = random.Random(1)
+    references = {f"r{i}": random_dna(rng, rng.randint(110, 140)) for i in range(400)}
+    distinct = [random_dna(rng, 126) for _ in range(40)] + [mutate(rng, references["r399"], 0.1)]
+    queries = {f"q{i}": bases for i, bases in enumerate(distinct + rng.choices(distinct, k=30))}
+    inputs = (
+        "-r",
+        write_fasta(tmp_path / "r.fa", references.items()),
+        "-q",
+        write_fasta(tmp_path / "q.fa", queries.items()),
+    )
+    ncdseq("classify", *inputs, "--compressor", "gzip", "--strand", strand, *options, "-o", tmp_path / "out.h5")
+    hits = by_query(export(tmp_path / "out.h5", "hits"))
+    measure = oracle.ncd if strand == "forward" else oracle.distance
+    expected = {query: {name: measure(query, bases) for name, bases in references.items()} for query in distinct}
+    for name, bases in queries.items():
+        check_hits(hits[name], expected[bases], 5)
+
+
+def test_sequences_beyond_the_window_are_exact_and_warned_of(tmp_path):
+    rng = random.Random(1)
+    genome = random_dna(rng, 40_000)
+    sequences = {"genome": genome, "strain": mutate(rng, genome, 0.01), "gene": genome[:900]}
+    path = write_fasta(tmp_path / "all.fa", sequences.items())
+    job = ("--compressor", "gzip", "--sampling", "whole", "--strand", "forward", "--force", "-o", tmp_path / "out.h5")
+    assert (
+        "even equal sequences of that length get a distance near 1"
+        in ncdseq("classify", "-r", path, "-q", path, *job).stderr
+    )
+    for name, hits in by_query(export(tmp_path / "out.h5", "hits")).items():
+        check_hits(hits, {other: oracle.ncd(sequences[name], bases) for other, bases in sequences.items()}, 5)
+    assert "2 of the 3 references are longer" in ncdseq("distance", "-r", path, "--compressor", "gzip").stderr
+    assert "looks back" not in ncdseq("distance", "-r", path, "--compressor", "dna").stderr
+
+
+def test_an_older_instruction_set_gives_the_same_result(tmp_path, community, database):
+    job = ("classify", "--db", database, "-q", community.queries, "-o")
+    older = "SSE4" if platform.machine() == "x86_64" else "NEON"
+    ncdseq(*job, tmp_path / "best.h5")
+    ncdseq(*job, tmp_path / "older.h5", env={"NCDSEQ_INSTRUCTION_SET": older})
+    assert answers(tmp_path / "older.h5") == answers(tmp_path / "best.h5")
+    assert older in ncdseq("--version", env={"NCDSEQ_INSTRUCTION_SET": older}).stdout
+    assert "no kernels for AVX9" in refused(*job, tmp_path / "none.h5", env={"NCDSEQ_INSTRUCTION_SET": "AVX9"})

@@ -23,15 +23,16 @@ int deflate(z_streamp stream, int flush) {
 
 @needs("cc")
 @pytest.mark.parametrize("length", [20, 34, 47, 74, 88])
-def test_reads_are_scored_and_a_genome_is_refused(length, community, database, tmp_path):
+def test_only_a_match_on_the_edge_of_the_window_is_refused(length, community, database, tmp_path):
     run("cc", "-shared", "-fPIC", f"-DLENGTH={length}", "-xc", "-", "-ldl", "-o", tmp_path / "fork.so", input=FORK)
     sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
     fork = {"LD_PRELOAD": str(tmp_path / "fork.so"), "ASAN_OPTIONS": sanitizer}
     for name, env in (("zlib.h5", {}), ("fork.h5", fork)):
         ncdseq("classify", "--db", database, "-q", community.queries, "-o", tmp_path / name, env=env)
     assert answers(tmp_path / "fork.h5") == answers(tmp_path / "zlib.h5")
-    genome = write_fasta(tmp_path / "genome.fa", [("g", random_dna(random.Random(1), 40_000))])
-    message = refused(
-        "build", "-r", genome, "--compressor", "gzip", "--sampling", "whole", "-o", tmp_path / "g.h5", env=fork
-    )
-    assert "of 40000 bases needs zlib itself" in message and "-DZLIB_ROOT" in message
+    word, rng = "RYKMSWBDHV", random.Random(1)
+    build = ("build", "--compressor", "gzip", "--sampling", "whole", "--force", "-o", tmp_path / "g.h5", "-r")
+    ncdseq(*build, write_fasta(tmp_path / "genome.fa", [("g", random_dna(rng, 40_000))]), env=fork)
+    edge = write_fasta(tmp_path / "edge.fa", [("g", "A" + word + random_dna(rng, 32_506 - len(word)) + word)])
+    message = refused(*build, edge, env=fork)
+    assert "of 32517 bases needs zlib itself" in message and "-DZLIB_ROOT" in message

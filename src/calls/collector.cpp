@@ -51,11 +51,7 @@ std::vector<double> Collector::cutoffs(Range pieces) const {
 }
 
 double Collector::cutoff(std::size_t piece, Range views) const {
-  double farthest = evidence_.heap(piece, views.begin)[0].distance;
-  for (std::size_t view = views.begin + 1; view < views.end; ++view) {
-    farthest = std::max(farthest, evidence_.heap(piece, view)[0].distance);
-  }
-  return farthest;
+  return std::min(pieces_[piece].cutoff, evidence_.cutoff(piece, views));
 }
 
 void Collector::add_hits(Range pieces, Range references, Range views, std::span<const double> all_distances,

@@ -20,6 +20,14 @@ Evidence::Evidence(const EvidenceSpec& evidence_spec, std::size_t pieces, std::s
       output_count_(evidence_spec.outputs),
       outputs_(owners * output_count_) {}
 
+double Evidence::cutoff(std::size_t piece, Range views) const {
+  if (k_ == 0) return std::numeric_limits<double>::infinity();
+  double farthest = heap(piece, views.begin)[0].distance;
+  for (std::size_t view = views.begin + 1; view < views.end; ++view)
+    farthest = std::max(farthest, heap(piece, view)[0].distance);
+  return farthest;
+}
+
 void Evidence::offer(std::size_t piece, std::size_t view, const Hit& hit) {
   Hit* heap = &hits_[(piece * views_ + view) * k_];
   if (!(hit < heap[0])) return;

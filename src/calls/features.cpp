@@ -31,9 +31,11 @@ FeatureReader::FeatureReader(const database::Catalogue& catalogue, const Groupin
   std::vector<std::uint64_t> genomes(labels.taxa.size());
   std::vector<std::uint32_t> last_genome(labels.taxa.size(), UINT32_MAX);
   std::uint64_t counted = 0;
-  for (const auto& segment : catalogue.segments) {
-    const database::Record& record = catalogue.records[segment.record];
-    const std::uint64_t added = segment.first_reference + segment.count - counted;
+  for (auto next = catalogue.segments.begin(); next != catalogue.segments.end();) {
+    const std::uint32_t place = next->record;
+    const database::Record& record = catalogue.records[place];
+    next = std::find_if(next, catalogue.segments.end(), [&](const auto& segment) { return segment.record != place; });
+    const std::uint64_t added = next[-1].first_reference + next[-1].count - counted;
     counted += added;
     for (const labels::TaxonId taxon : labels.row(record.label_row)) {
       if (taxon == labels::kNone) continue;

@@ -8,6 +8,7 @@
 
 #include "cli/console.hpp"
 #include "cli/help.hpp"
+#include "ncdseq/engines/ncd/compressor.hpp"
 #include "ncdseq/pipeline/services.hpp"
 #include "ncdseq/runtime/farm.hpp"
 #include "ncdseq/runtime/stop.hpp"
@@ -91,7 +92,9 @@ int run(const std::vector<std::string>& words) {
   std::optional<runtime::Communicator> communicator;
   std::optional<runtime::Farm> farm;
   try {
-    if (communicator.emplace().rank() > 0) {
+    communicator.emplace();
+    if (const char* name = std::getenv("NCDSEQ_INSTRUCTION_SET")) engines::use_instruction_set(name);
+    if (communicator->rank() > 0) {
       runtime::serve(*communicator, pipeline::services());
     } else {
       dispatch(words, farm.emplace(*communicator, pipeline::services()), console);

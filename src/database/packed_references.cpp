@@ -93,9 +93,19 @@ void PackedReferences::unpack(Range references, Texts& texts) const {
   checked(bases_.bytes_of({first_base(references.begin), first_base(references.end)}));
   texts.letters.clear();
   texts.each.clear();
-  // The views need the buffer to stay put: each record may add a joining N, and unpacking overshoots by a few bytes.
+  if (references.empty()) return;
   std::size_t next = first_segment(references.begin);
-  texts.letters.reserve(bases_in(references) + (first_segment(references.end) - next) + 16);
+  const auto touched = segments_.subspan(next, find_segment(segments_, references.end - 1) + 1 - next);
+  if (std::ranges::adjacent_find(touched, {}, &Segment::first_reference) == touched.end()) {
+    const Range all{first_base(references.begin), touched.back().bases_of(references.end - 1).end};
+    bases_.unpack(all, texts.letters);
+    return for_each_reference(segments_, references, [&](std::uint64_t reference, std::size_t segment) {
+      const Range own = segments_[segment].bases_of(reference);
+      texts.each.emplace_back(texts.letters.data() + (own.begin - all.begin), own.size());
+    });
+  }
+  // The views need the buffer to stay put: each record may add a joining N, and unpacking overshoots by a few bytes.
+  texts.letters.reserve(bases_in(references) + touched.size() + 16);
   for_each_reference(segments_, references, [&](std::uint64_t reference, std::size_t last) {
     const std::size_t start = texts.letters.size();
     for (; next < last; ++next) {

@@ -1,5 +1,6 @@
 #include "pipeline/chunk_scorer.hpp"
 
+#include <atomic>
 #include <numeric>
 #include <set>
 
@@ -25,12 +26,16 @@ class OpenBatch final : public runtime::OpenChunk {
       work.engine().cut(mates, pieces);
       batch_.add(std::move(query), pieces);
     }
-    // Pieces of like length fill a compressor's lanes.
+    // Pieces of like length fill a compressor's lanes, and equal neighbours share one.
     const auto length_of = [&](std::uint32_t piece) { return batch_.pieces()[piece].length; };
     piece_of_row_.resize(batch_.pieces().size());
     std::iota(piece_of_row_.begin(), piece_of_row_.end(), 0);
-    std::ranges::stable_sort(piece_of_row_, std::greater(), length_of);
+    std::ranges::stable_sort(piece_of_row_, std::greater(), [&](std::uint32_t index) {
+      const calls::Piece& piece = batch_.pieces()[index];
+      return std::tuple(piece.length, batch_.tie_seed(piece.query), piece.mate, piece.start);
+    });
     std::ranges::transform(piece_of_row_, std::back_inserter(lengths_), length_of);
+    cutoffs_.assign(lengths_.size(), INFINITY);
   }
 
   [[nodiscard]] std::span<const std::uint32_t> row_lengths() const override { return lengths_; }
@@ -40,13 +45,23 @@ class OpenBatch final : public runtime::OpenChunk {
     const auto pieces = std::span(piece_of_row_).subspan(tile.rows.begin, tile.rows.size());
     Evidence found(work_.evidence_spec(), pieces.size(), pieces.size());
     std::vector<calls::PieceText> texts = batch_.texts_of(pieces);
-    for (std::size_t i = 0; i < texts.size(); ++i) texts[i].is_settled = settled.contains(tile.rows.begin + i);
+    for (std::size_t i = 0; i < texts.size(); ++i) {
+      texts[i].is_settled = settled.contains(tile.rows.begin + i);
+      texts[i].cutoff = std::atomic_ref(cutoffs_[pieces[i]]).load(std::memory_order_relaxed);
+    }
     work_.scorer_of(thread).score(texts, tile.columns, work_.evidence_spec(), found);
     const std::vector<bool> is_settled = found.settled_pieces(work_.evidence_spec(), texts.size());
     for (std::size_t i = 0; i < texts.size(); ++i) {
       if (is_settled[i]) settled.add(tile.rows.begin + i);
     }
-    return [this, pieces, found = std::move(found)] { with_evidence().merge(found, pieces); };
+    return [this, pieces, found = std::move(found)] {
+      with_evidence().merge(found, pieces);
+      for (const std::uint32_t piece : pieces) {
+        const std::atomic_ref cutoff(cutoffs_[piece]);
+        const double merged = batch_.evidence.cutoff(piece, {0, work_.evidence_spec().views()});
+        cutoff.store(std::min(merged, cutoff.load(std::memory_order_relaxed)), std::memory_order_relaxed);
+      }
+    };
   }
 
   [[nodiscard]] Bytes pack_evidence() const override { return has_evidence_ ? pack(batch_.evidence) : ""; }
@@ -75,6 +90,8 @@ class OpenBatch final : public runtime::OpenChunk {
   bool has_evidence_ = false;
   std::vector<std::uint32_t> piece_of_row_;
   std::vector<std::uint32_t> lengths_;
+  // By piece. They outlast evidence that was handed over, since that still counts. Threads read them while one merges.
+  std::vector<double> cutoffs_;
 };
 
 }  // namespace

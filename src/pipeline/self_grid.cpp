@@ -8,6 +8,8 @@ bool run_self_grid(runtime::Farm& farm, Run& run, References& references, const 
     return std::make_shared<ChunkScorer>(Engines{references.engine(sampling, std::nullopt)}, job);
   };
   auto work = make_work();
+  const runtime::Workload load = queries.sample.load;
+  work->engine().check_length(load.letters / std::max<std::uint64_t>(load.rows, 1));
   const Plan plan = make_plan(farm, run, *work, queries.sample);
   show_plan(farm, work->engine(), plan, queries.sample, {},
             disk_bytes + static_cast<double>(references.scratch_bytes()));

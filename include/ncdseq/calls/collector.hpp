@@ -30,7 +30,6 @@ class Collector {
   [[nodiscard]] std::vector<double> cutoffs(Range pieces) const;
 
  private:
-  /// None of these views of the piece takes a hit farther than this.
   [[nodiscard]] double cutoff(std::size_t piece, Range views) const;
   /// `reversed` is empty for the forward strand.
   void add_hits(Range pieces, Range references, Range views, std::span<const double> all_distances,

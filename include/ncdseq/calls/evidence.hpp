@@ -36,7 +36,9 @@ struct PieceText {
   std::uint64_t tie_seed = 0;
   Range hidden{};
   std::span<const std::uint32_t> view_keys{};  ///< None means 0 in each view.
-  bool is_settled = false;                     ///< See `Evidence::settled_pieces`.
+  /// Earlier tiles have filled its heaps with hits that are no farther.
+  double cutoff = std::numeric_limits<double>::infinity();
+  bool is_settled = false;  ///< See `Evidence::settled_pieces`.
 };
 
 /// What to keep of the distances. One pass over the grid can serve several views, each of which hides some references:
@@ -77,6 +79,8 @@ class Evidence {
   [[nodiscard]] std::span<const Hit> heap(std::size_t piece, std::size_t view) const {
     return {&hits_[(piece * views_ + view) * k_], k_};
   }
+  /// None of these views of the piece takes a hit that is farther.
+  [[nodiscard]] double cutoff(std::size_t piece, Range views) const;
   /// Keeps `hit` if it is nearer than the heap's farthest.
   void offer(std::size_t piece, std::size_t view, const Hit& hit);
 

@@ -8,6 +8,7 @@
 #include "engines/ncd/ncd_scorer.hpp"
 #include "ncdseq/support/error.hpp"
 #include "ncdseq/support/log.hpp"
+#include "ncdseq/support/text.hpp"
 
 namespace ncdseq::engines {
 namespace {
@@ -23,12 +24,18 @@ constexpr std::uint64_t kMostStripBases = 1 << 19;
 
 std::uint64_t thread_bytes(Method method) { return (method == Method::kLzma ? 48 : 16) << 20; }
 
+/// zlib's window, bzip2's block at level 9, and xz's dictionary at preset 6.
+std::uint64_t reach_of(Method method) {
+  return method == Method::kGzip ? gzip::kWindowBytes : method == Method::kBzip2 ? 900'000 : 8 << 20;
+}
+
 class NcdEngine final : public Engine {
  public:
   NcdEngine(std::shared_ptr<store::Database> opened, const EngineOptions& options)
       : Engine(std::move(opened), options),
         method_(database().method),
         window_(catalogue().sampling.fragment_length),
+        base_count_(catalogue().base_count()),
         references_(database().layout),
         width_(NcdScorer(method_, references_, options).width()) {}
 
@@ -107,6 +114,7 @@ class NcdEngine final : public Engine {
 
   // NCD only tells sequences of like length apart.
   void check_length(std::uint64_t median) const override {
+    warn_beyond_reach(piece_length(median));
     constexpr std::uint64_t kFarLonger = 10;
     if (median * (window_ == 0 ? kFarLonger : 2) > mean_reference_length()) return;
     log::warning(
@@ -127,7 +135,7 @@ class NcdEngine final : public Engine {
   [[nodiscard]] std::vector<QueryClass> usual_classes() const override {
     constexpr double kMostSeconds = 3;
     std::vector<QueryClass> classes;
-    // Whole genomes go to zlib, and are as a rule a mistake that `classify` warns of.
+    // Whole genomes are slow, and as a rule a mistake that `classify` warns of.
     if (mean_reference_length() > engines::gzip::kWindowBytes) return classes;
     for (std::uint32_t pieces = 1; pieces <= (window_ > 0 ? 2 : 1); ++pieces) {
       const std::uint64_t rows = pieces * probe_design({pieces, window_}).probes;
@@ -142,19 +150,44 @@ class NcdEngine final : public Engine {
   [[nodiscard]] ProbeDesign probe_design(QueryClass query_class) const override {
     const auto references = static_cast<double>(references_.count());
     const double affordable_bases = method_ == Method::kGzip ? 8e9 : 1e8;
-    const double most = std::min(
-        {512.0, references / 3, 1.5e7 / references, affordable_bases / static_cast<double>(catalogue().base_count())});
+    const double most =
+        std::min({512.0, references / 3, 1.5e7 / references, affordable_bases / static_cast<double>(base_count_)});
     return {static_cast<std::size_t>(std::max(96.0, most / std::cbrt(query_class.pieces))), 16, 0.06};
   }
 
   [[nodiscard]] bool keeps_forward() const override { return options().wants_forward_too; }
 
  private:
+  // A reference's bases meet those of the query that lie within the compressor's reach. Homologues lie a query's length
+  // apart.
+  void warn_beyond_reach(std::uint64_t query_length) const {
+    const std::uint64_t reach = reach_of(method_);
+    const std::string name = database::name_of(method_);
+    const std::string advice =
+        fmt::format("--compressor dna has no such limit{}", method_ == Method::kGzip ? ", and lzma's is 8 Mbp" : "");
+    if (query_length >= reach) {
+      return log::warning(
+          "{} looks back only {} bases, and a typical query has {}: even equal sequences of that length get a distance "
+          "near 1. {}",
+          name, with_commas(reach), with_commas(query_length), advice);
+    }
+    std::uint64_t too_long = 0;
+    if (window_ == 0)
+      too_long = std::ranges::count_if(database::whole_lengths(catalogue().segments),
+                                       [&](std::uint64_t length) { return length >= reach; });
+    if (window_ >= reach) too_long = references_.count();
+    if (too_long == 0) return;
+    log::warning(
+        "{} looks back only {} bases, and {} of the {} references are longer: the rest of such a sequence is compared "
+        "with nothing, and makes it seem far from all others. {}",
+        name, with_commas(reach), with_commas(too_long), with_commas(references_.count()), advice);
+  }
+
   /// Against fragments, a mate of twice their length or more is cut into windows.
   [[nodiscard]] std::uint32_t piece_length(std::uint32_t mate) const {
     return window_ > 0 && mate >= 2 * window_ ? window_ : mate;
   }
-  [[nodiscard]] std::uint64_t mean_reference_length() const { return catalogue().base_count() / references_.count(); }
+  [[nodiscard]] std::uint64_t mean_reference_length() const { return base_count_ / references_.count(); }
   /// For 126-base reads, from docs/performance.md.
   [[nodiscard]] double usual_seconds_per_cost() const {
     const double one_strand = method_ == Method::kGzip ? 1.6e-10 : method_ == Method::kBzip2 ? 1.4e-8 : 4e-8;
@@ -163,6 +196,7 @@ class NcdEngine final : public Engine {
 
   Method method_;
   std::uint32_t window_;
+  std::uint64_t base_count_;
   database::PackedReferences references_;
   std::uint64_t width_;
 };

@@ -16,6 +16,21 @@ constexpr std::uint64_t kMostLoadedBases = 768 << 10;
 
 // A heap's cutoff is read again whenever the references that it has seen have doubled, from so many.
 constexpr std::uint64_t kFirstReferences = 32;
+// Bounds the distances that are held at once.
+constexpr std::uint64_t kMostScores = 64 << 10;
+
+// From rows of `width` texts to rows of their pieces.
+template <class T>
+void spread(std::vector<T>& rows, std::size_t width, std::span<const std::uint32_t> text_of_piece) {
+  const std::size_t height = rows.size() / width;
+  rows.resize(height * text_of_piece.size());
+  T* const values = rows.data();
+  // Backwards, since no value moves to an earlier place.
+  for (std::size_t row = height; row-- > 0;) {
+    for (std::size_t piece = text_of_piece.size(); piece-- > 0;)
+      values[row * text_of_piece.size() + piece] = values[row * width + text_of_piece[piece]];
+  }
+}
 
 // The greatest C(xy) that may be within each cutoff.
 void find_ceilings(const double* cutoffs, const double* query_sizes, double reference_size, std::size_t count,
@@ -25,7 +40,7 @@ void find_ceilings(const double* cutoffs, const double* query_sizes, double refe
   for (std::size_t i = 0; i < count; ++i) {
     const double size = query_sizes[i];
     const double ceiling = cutoffs[i] * std::max(size, reference_size) + std::min(size, reference_size) + kOverRounding;
-    ceilings[i] = static_cast<std::int32_t>(std::min(ceiling, kMost));
+    ceilings[i] = static_cast<std::int32_t>(std::clamp(ceiling, 0.0, kMost));
   }
 }
 
@@ -62,42 +77,48 @@ std::uint64_t longest_fitting_end(Range references, std::uint64_t most, const st
 void NcdScorer::score(std::span<const calls::PieceText> pieces, Range references,
                       const calls::EvidenceSpec& evidence_spec, calls::Evidence& evidence) {
   std::vector<Group> groups;
-  for (std::size_t first = 0; first < pieces.size(); first += width())
-    groups.push_back(prepare(pieces.subspan(first, std::min(width(), pieces.size() - first))));
+  for (std::size_t first = 0; first < pieces.size(); first = groups.back().pieces.end)
+    groups.push_back(group_from(pieces, first));
   calls::Collector collector(evidence_spec, references_.segments(), pieces, evidence);
   const std::uint64_t first_reference = references.begin;
   for (; !references.empty(); references.begin = loaded_.end) {
     load({references.begin, longest_fitting_end(references, kMostLoadedReferences, [&](Range run) {
             return references_.bases_in(run) <= kMostLoadedBases;
           })});
-    for (std::size_t group = 0; group < groups.size(); ++group) {
-      if (groups.size() > 1 || loaded_.begin == first_reference) take(groups[group]);
-      const Range rows{group * width(), std::min((group + 1) * width(), pieces.size())};
+    for (const Group& group : groups) {
+      if (groups.size() > 1 || loaded_.begin == first_reference) take(group);
       for (Range run{loaded_.begin, loaded_.begin}; run.end < loaded_.end;) {
-        run = {run.end, std::min(loaded_.end, run.end + std::max(kFirstReferences, run.end - first_reference))};
-        score_run(run, collector.cutoffs(rows));
-        collector.add(rows, run, scores_);
+        const std::uint64_t size =
+            std::max(kFirstReferences, std::min(run.end - first_reference, kMostScores / group.pieces.size()));
+        run = {run.end, std::min(loaded_.end, run.end + size)};
+        score_run(group, run, collector.cutoffs(group.pieces));
+        collector.add(group.pieces, run, scores_);
       }
     }
   }
 }
 
 double NcdScorer::time(std::span<const calls::PieceText> pieces, Range references) {
-  const Group group = prepare(pieces);
+  const Group group = group_from(pieces, 0);
   load(references);
   const Stopwatch watch;
   take(group);
-  score_run(references, std::vector<double>(pieces.size(), INFINITY));
+  score_run(group, references, std::vector<double>(group.pieces.size(), INFINITY));
   return watch.seconds();
 }
 
-NcdScorer::Group NcdScorer::prepare(std::span<const calls::PieceText> pieces) const {
+NcdScorer::Group NcdScorer::group_from(std::span<const calls::PieceText> pieces, std::size_t first) const {
   Group group;
-  for (const auto& piece : pieces) {
-    group.texts.push_back(piece.bases);
-    if (strands_ == 2) group.reversed.push_back(sequence::reverse_complement(piece.bases));
+  for (const calls::PieceText& piece : pieces.subspan(first)) {
+    if (group.texts.empty() || piece.bases != group.texts.back()) {
+      if (group.texts.size() == width()) break;
+      group.texts.push_back(piece.bases);
+      if (strands_ == 2) group.reversed.push_back(sequence::reverse_complement(piece.bases));
+    }
+    group.text_of_piece.push_back(group.texts.size() - 1);
   }
-  group.texts.insert(group.texts.end(), group.reversed.begin(), group.reversed.end());
+  group.pieces = {first, first + group.text_of_piece.size()};
+  group.texts.append_range(group.reversed);
   return group;
 }
 
@@ -116,10 +137,23 @@ void NcdScorer::load(Range references) {
   compressor_->set_references(reference_texts_.each);
 }
 
-void NcdScorer::score_run(Range run, std::vector<double> cutoffs) {
-  const std::size_t count = cutoffs.size();
-  const std::size_t texts = count * strands_;
-  if (strands_ == 2) cutoffs.append_range(std::vector(cutoffs));
+void NcdScorer::score_run(const Group& group, Range run, std::span<const double> cutoffs) {
+  const std::size_t count = group.texts.size() / strands_;
+  std::vector<double> text_cutoffs(group.texts.size(), -INFINITY);
+  for (std::size_t piece = 0; piece < cutoffs.size(); ++piece) {
+    for (std::size_t text = group.text_of_piece[piece]; text < text_cutoffs.size(); text += count)
+      text_cutoffs[text] = std::max(text_cutoffs[text], cutoffs[piece]);
+  }
+  measure_texts(run, text_cutoffs);
+  if (count == group.pieces.size()) return;
+  spread(scores_.distances, count, group.text_of_piece);
+  spread(scores_.reversed, count, group.text_of_piece);
+  spread(scores_.forward, count, group.text_of_piece);
+}
+
+void NcdScorer::measure_texts(Range run, std::span<const double> cutoffs) {
+  const std::size_t texts = cutoffs.size();
+  const std::size_t count = texts / strands_;
   const double* reference_sizes = &reference_sizes_[run.begin - loaded_.begin];
   sizes_.resize(texts * run.size());
   for (std::size_t reference = 0; reference < run.size(); ++reference) {

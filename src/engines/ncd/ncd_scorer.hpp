@@ -28,18 +28,21 @@ class NcdScorer final : public Scorer {
   double time(std::span<const calls::PieceText> pieces, Range references);
 
  private:
-  /// The pieces that the compressor takes at once: their forward strands, and the reverse ones after them.
+  /// The pieces that the compressor takes at once. Equal neighbours share a text.
   struct Group {
+    Range pieces;
+    std::vector<std::uint32_t> text_of_piece;
     std::vector<std::string> reversed;
-    std::vector<std::string_view> texts;
+    std::vector<std::string_view> texts;  ///< The forward strands, and the reverse ones after them.
   };
 
-  [[nodiscard]] Group prepare(std::span<const calls::PieceText> pieces) const;
+  [[nodiscard]] Group group_from(std::span<const calls::PieceText> pieces, std::size_t first) const;
   void take(const Group& group);
   void load(Range references);
   /// The group that was taken, against some of the loaded references. A distance over its piece's cutoff may come out
   /// as any other over it.
-  void score_run(Range run, std::vector<double> cutoffs);
+  void score_run(const Group& group, Range run, std::span<const double> cutoffs);
+  void measure_texts(Range run, std::span<const double> cutoffs);
 
   std::unique_ptr<engines::Compressor> compressor_;
   const database::PackedReferences& references_;

@@ -74,5 +74,7 @@ std::unique_ptr<Compressor> make_gzip();
 
 /// The instruction set that the vector kernels use on this CPU.
 std::string instruction_set();
+/// Makes them use this one, from now on. Refuses one that the CPU or the kernels lack.
+void use_instruction_set(std::string_view name);
 
 }  // namespace ncdseq::engines

@@ -8,6 +8,7 @@
 #include <hwy/highway.h>
 
 #include "engines/ncd/gzip/gzip_kernel.hpp"
+#include "ncdseq/support/error.hpp"
 
 #if HWY_TARGET != HWY_SCALAR
 #include "engines/ncd/gzip/lane_kernel-inl.hpp"
@@ -48,6 +49,14 @@ std::unique_ptr<Compressor> make_gzip() {
 }
 
 std::string instruction_set() { return gzip::chosen_target_name(); }
+
+void use_instruction_set(std::string_view name) {
+  const std::string best = instruction_set();
+  for (auto rest = hwy::SupportedTargets(); rest != 0; rest &= rest - 1) {
+    if (name == hwy::TargetName(rest & -rest)) hwy::DisableTargets((rest & -rest) - 1);
+  }
+  if (instruction_set() != name) refuse("there are no kernels for {} on this CPU, whose best are for {}", name, best);
+}
 
 }  // namespace ncdseq::engines
 #endif

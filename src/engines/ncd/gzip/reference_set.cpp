@@ -17,8 +17,8 @@ void ReferenceSet::assign(std::span<const std::string_view> texts) {
   longest_bytes_ = 0;
   word_bases_ = 0;
   for (const auto text : texts) {
-    references_.push_back({.text = text, .profile = TextProfile::of(text)});
-    if (references_.back().profile.is_modelled()) positions_ += text.size() + kPadding;
+    Reference& reference = references_.emplace_back(text, TextProfile::of(text));
+    if (reference.profile.is_modelled()) positions_ += text.size() + kPadding;
     longest_bytes_ = std::max(longest_bytes_, text.size());
   }
 }
