@@ -22,20 +22,24 @@ struct Code {
   std::uint8_t symbols[kMaxSymbols];
   std::uint8_t unused_before[kMaxSymbols];  ///< The codes between a symbol and the one before it.
   ByteRow lengths[kMaxSymbols];
+  ShortRow uses;  ///< Of all symbols.
+  ShortRow greatest_count;
 };
 
 class Block {
  public:
   /// Of literals and lengths, and of distances. Their lengths are left for others to fill in.
   Code codes[2];
+
   /// The literals and matches, and the block's end.
-  ShortRow tokens;
+  [[nodiscard]] const ShortRow& tokens() const { return codes[0].uses; }
 
   /// The counts must outlive their use here, and are changed if zlib would pad the tree of distances.
   HWY_NOINLINE void take(SymbolCounts& counts) {
     counts_ = &counts;
-    tokens = list_used(counts, counts.literals_and_lengths(), 0, codes[0]).uses;
-    pad_distance_code(list_used(counts, counts.distances(), kFirstDistanceSymbol, codes[1]), counts);
+    list_used(counts.literals_and_lengths(), 0, codes[0]);
+    list_used(counts.distances(), kFirstDistanceSymbol, codes[1]);
+    pad_distance_code(counts);
   }
 
   [[nodiscard]] const SymbolCounts& counts() const { return *counts_; }
@@ -70,22 +74,17 @@ class Block {
  private:
   static constexpr unsigned kPaddedCodes = 3;
 
-  struct Usage {
-    ShortRow uses;
-    ShortRow symbols;
-  };
-
-  static HWY_INLINE Usage list_used(const SymbolCounts& counts, SymbolCounts::SymbolSet candidates,
-                                    unsigned first_symbol, Code& code) {
+  HWY_INLINE void list_used(SymbolCounts::SymbolSet candidates, unsigned first_symbol, Code& code) const {
     static constexpr auto kCodes = tabulate<kSymbolSlots>(0, deflate_code);  // Modulo 256, as are their differences.
+    const SymbolCounts& counts = *counts_;
     Shorts uses[2] = {shorts(0), shorts(0)};
-    Shorts symbols[2] = {shorts(0), shorts(0)};
+    Shorts greatest[2] = {shorts(0), shorts(0)};
     std::size_t size = 0;
     for (; candidates != 0; candidates &= candidates - 1) {
       const unsigned symbol = first_symbol + std::countr_zero(candidates);
       for (std::size_t half = 0; half < 2; ++half) {
         uses[half] = hn::SaturatedAdd(uses[half], counts[symbol].load(half));
-        symbols[half] += hn::Min(counts[symbol].load(half), shorts(1));
+        greatest[half] = hn::Max(greatest[half], counts[symbol].load(half));
       }
       code.symbols[size] = symbol;
       size += any_nonzero(counts[symbol].load(0) | counts[symbol].load(1)) ? 1 : 0;
@@ -95,19 +94,19 @@ class Block {
       code.unused_before[i] = kCodes[code.symbols[i]] - next_code;
       next_code = kCodes[code.symbols[i]] + 1;
     }
-    Usage usage;
     for (std::size_t half = 0; half < 2; ++half) {
-      usage.uses.store(uses[half], half);
-      usage.symbols.store(symbols[half], half);
+      code.uses.store(uses[half], half);
+      code.greatest_count.store(greatest[half], half);
     }
-    return usage;
   }
 
   // zlib gives a tree of under two symbols one use each of the lowest codes: 0 and 1 for none, the next code after a
   // lone 0 or 1, and 0 otherwise.
-  void pad_distance_code(const Usage& distances, SymbolCounts& counts) {
+  void pad_distance_code(SymbolCounts& counts) {
     for (std::size_t half = 0; half < 2; ++half) {
-      padding_.store(hn::Max(shorts(2) - distances.symbols.load(half), shorts(0)), half);
+      const Shorts uses = codes[1].uses.load(half);
+      padding_.store(
+          hn::IfThenElseZero(uses == codes[1].greatest_count.load(half), shorts(2) - hn::Min(uses, shorts(1))), half);
     }
     if (!any_nonzero(padding_.load(0) | padding_.load(1))) [[likely]]
       return;
@@ -122,7 +121,7 @@ class Block {
       for (unsigned code = 0; code < kPaddedCodes; ++code)
         counts.edit(kFirstDistanceSymbol + code).add(pads_[code].load(half), half);
     }
-    list_used(counts, counts.distances(), kFirstDistanceSymbol, codes[1]);
+    list_used(counts.distances(), kFirstDistanceSymbol, codes[1]);
   }
 
   const SymbolCounts* counts_ = nullptr;

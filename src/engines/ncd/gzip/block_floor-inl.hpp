@@ -22,12 +22,17 @@
 HWY_BEFORE_NAMESPACE();
 namespace ncdseq::engines::gzip::HWY_NAMESPACE {
 
-/// `T` holds twice the tokens of a block.
 template <class T>
 class BlockFloor {
  public:
-  /// The second limit keeps twice the symbols' bits within 16 bits, and is too few tokens for a code over 15 bits.
-  static constexpr int kMostTokens = sizeof(T) == 1 ? 126 : 2000;
+  /// `T` must hold twice any symbol's count. A heavier inner node counts as the most that it holds, which few tokens
+  /// keep from costing much. The second limit is too few tokens for a code over 15 bits, or for the bits to overflow.
+  static bool suits(const Block& block) {
+    constexpr int kMostCount = Numbers<T>::kMost / 2;
+    return (lanes_over(block.tokens(), sizeof(T) == 1 ? 200 : 2000) |
+            lanes_over(block.codes[0].greatest_count, kMostCount) |
+            lanes_over(block.codes[1].greatest_count, kMostCount)) == 0;
+  }
 
   HWY_NOINLINE void find(Block& block, ShortRow& sizes) {
     Row<std::uint16_t> bits;
@@ -68,7 +73,8 @@ class BlockFloor {
     const Nodes one = Nodes::each(1);
     const Nodes none = Nodes::each(kNoNode);
     const std::size_t size = code.size;
-    const Bytes leaves = gather_leaves(counts, code);
+    const Bytes inner_nodes = hn::SaturatedSub(gather_leaves(counts, code), bytes(1));
+    Bytes merges_left = inner_nodes;
     Nodes earlier[2] = {none, none};
     Nodes tied = none;
     Bytes merged_inner = bytes(0);
@@ -93,7 +99,9 @@ class BlockFloor {
       const Nodes inner = (first & Nodes::each(kNoNode - 1)) + (second | one);
       inner.store(*end);
 
-      const Nodes weight = (inner - one) - Nodes::ones_where(inner.equals(none));
+      merges_left = hn::SaturatedSub(merges_left, bytes(1));
+      // The root's weight is known, and may not fit.
+      const Nodes weight = (inner - one) - Nodes::ones_where(merges_left == bytes(0));
       twice_bits = twice_bits + Numbers<std::uint16_t>{weight.half(0), weight.half(1)};
       tied = tied.min(inner | (none - Nodes::ones_where(inner.equals(earlier[0]))));
       earlier[0] = std::exchange(earlier[1], inner);
@@ -104,8 +112,9 @@ class BlockFloor {
     }
     none.store(merges_[size].lighter);
     (tied + (tied - one)).store(lightest_ambiguous_);
-    for (std::size_t half = 0; half < 2; ++half) bits.add(hn::ShiftRight<1>(twice_bits.parts[half]), half);
-    return hn::SaturatedSub(leaves, bytes(1));
+    for (std::size_t half = 0; half < 2; ++half)
+      bits.add(hn::ShiftRight<1>(twice_bits.parts[half]) + as<std::uint16_t>(code.uses.load(half)), half);
+    return inner_nodes;
   }
 
   // Also lists the leaves that have enough neighbours for a repeat, with no node between one stretch and the next.

@@ -19,7 +19,7 @@ class BlockPricer {
   HWY_NOINLINE LaneSet price(Block& block, ShortRow& sizes) {
     using SmallTree = HuffmanTree<std::int16_t>;
     const bool is_small =
-        block.codes[0].size <= SmallTree::kMaxSymbols && lanes_over(block.tokens, SmallTree::kMaxWeight) == 0;
+        block.codes[0].size <= SmallTree::kMaxSymbols && lanes_over(block.tokens(), SmallTree::kMaxWeight) == 0;
     LaneSet unsure = 0;
     if (!is_small || !price_with(small_trees_, block, sizes, unsure)) price_with(large_trees_, block, sizes, unsure);
     // An empty block, with one symbol, makes no tree; it takes the fixed codes anyway.

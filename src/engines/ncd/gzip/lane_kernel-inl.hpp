@@ -82,7 +82,9 @@ class LaneKernel final : public Kernel {
     const std::size_t pass_cycles = 2000 + 25 * reference_bytes;
     const std::size_t lanes = std::min(kLanes, references_.profiled().size());
     const std::size_t pair_cycles = 2 * pass_cycles / lanes + 2 * reference_bytes;
-    return queries_.size * pair_cycles < pass_cycles + 10 * reference_bytes;
+    // Either way needs the references' own matches, but only the queries' lanes keep them.
+    if (!references_.was_prepared()) return queries_.size * pair_cycles < pass_cycles + 10 * reference_bytes;
+    return queries_.size * pair_cycles + TextScan::search_cycles(reference_bytes) / lanes < pass_cycles;
   }
 
   void score_with_references_in_lanes(Range range, std::uint32_t* out) {

@@ -35,7 +35,7 @@ class PairPricer {
   template <class PairIn>
   HWY_INLINE void price(SymbolCounts& counts, std::size_t lanes, LaneSet unmodelled, PairIn pair_in) {
     block_.take(counts);
-    unmodelled |= lanes_over(block_.tokens, kBlockTokens - 1);
+    unmodelled |= lanes_over(block_.tokens(), kBlockTokens - 1);
     ShortRow ceilings;
     ceilings.fill(0);
     for (std::size_t lane = 0; lane < lanes; ++lane)
@@ -72,9 +72,9 @@ class PairPricer {
   HWY_INLINE LaneSet find_floors(const ShortRow& ceilings, ShortRow& floors) {
     floors.fill(0);
     if (is_most(lanes_over(ceilings, kHighestCeiling - 1))) return ~LaneSet{0};
-    if (lanes_over(block_.tokens, BlockFloor<std::uint8_t>::kMostTokens) == 0) {
+    if (BlockFloor<std::uint8_t>::suits(block_)) {
       small_floor_.find(block_, floors);
-    } else if (lanes_over(block_.tokens, BlockFloor<std::uint16_t>::kMostTokens) == 0) {
+    } else if (BlockFloor<std::uint16_t>::suits(block_)) {
       large_floor_.find(block_, floors);
     }
     return ~lanes_over(floors.load(0) - ceilings.load(0), floors.load(1) - ceilings.load(1), 0);

@@ -11,8 +11,8 @@
 
 namespace ncdseq::engines::gzip {
 
-/// So many seeds past any position may be read, to fetch their words early.
-inline constexpr std::size_t kLookAhead = 12;
+/// So many seeds and own matches past any position may be fetched early: the next stretch, or the next read.
+inline constexpr std::size_t kLookAhead = 200;
 
 /// What the kernel needs of a reference, whatever the query.
 struct Reference {

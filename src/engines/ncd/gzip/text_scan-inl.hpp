@@ -23,6 +23,11 @@ namespace ncdseq::engines::gzip::HWY_NAMESPACE {
 
 class TextScan {
  public:
+  /// Roughly the cycles that `take` needs for a vector of texts.
+  static constexpr std::size_t search_cycles(std::size_t text_bytes) {
+    return std::min(diagonal_cycles(text_bytes), index_cycles(kLanes * text_bytes));
+  }
+
   /// Takes modelled texts, and finds the matches within each.
   HWY_NOINLINE void take(std::span<const std::string_view> texts, Place place) {
     longest_ = longest_of(texts);
@@ -118,7 +123,7 @@ class TextScan {
   // Measured on Zen 3.
   static constexpr std::size_t index_cycles(std::size_t all_bytes) { return 30 * all_bytes; }
   static constexpr std::size_t diagonal_cycles(std::size_t longest) {
-    return rows_to_parse(longest) < DiagonalSearch::kMaxRows ? longest * longest * 5 / 8 : SIZE_MAX;
+    return rows_to_parse(longest) < DiagonalSearch::kMaxRows ? longest * longest * 7 / 8 : SIZE_MAX;
   }
   static std::size_t longest_of(std::span<const std::string_view> texts) {
     return std::ranges::max(texts, {}, &std::string_view::size).size();
