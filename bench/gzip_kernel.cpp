@@ -135,13 +135,19 @@ void report_instructions(Kernel& kernel, Texts queries, Texts references) {
 bool verify(Kernel& kernel, LibraryCompressor& zlib, Texts queries, Texts references) {
   std::size_t pairs = 0;
   std::size_t differences = 0;
+  std::size_t shortfall = 0;
   score_all(kernel, queries, references, [&](Texts batch, Texts chunk, const auto& sizes) {
+    std::vector<std::uint32_t> floors(sizes.size());
+    kernel.joined_sizes({0, chunk.size()}, floors);
     for (std::size_t i = 0; i < sizes.size(); ++i, ++pairs) {
-      differences += sizes[i] != zlib.joined_size(batch[i % batch.size()], chunk[i / batch.size()]) ? 1 : 0;
+      const std::uint32_t size = zlib.joined_size(batch[i % batch.size()], chunk[i / batch.size()]);
+      differences += sizes[i] != size || floors[i] > size ? 1 : 0;
+      shortfall += size - std::min(size, floors[i]);
     }
   });
-  std::printf("%s: %zu of %zu pairs differ from zlib; %zu went to zlib\n", engines::instruction_set().c_str(),
-              differences, pairs, static_cast<std::size_t>(kernel.detours().zlib));
+  std::printf("%s: %zu of %zu pairs differ from zlib or have a floor above it; the floors are %.2f bytes short\n",
+              engines::instruction_set().c_str(), differences, pairs,
+              static_cast<double>(shortfall) / static_cast<double>(pairs));
   return differences == 0;
 }
 
