@@ -14,6 +14,8 @@ from common import Record, genome_references, ncdseq, read_fasta, read_text, row
 # Debian's package microbiomeutil-data.
 RIBOSOMAL_GENES = Path("/usr/share/microbiomeutil-data/RESOURCES/rRNA16S.gold.fasta")
 ILLUMINA_RUNS = ("SRR5949318", "N5_271_010G1")
+# Change it after tuning, so that the figures come from other inputs.
+SEED = 3
 
 Words = tuple[object, ...]
 
@@ -59,7 +61,7 @@ class Inputs:
         return ("classify", "--db", database, "-q", queries, *options, *self.output)
 
     def kept(self, suffix: str, recipe: object, make: Callable[[Path], object]) -> Path:
-        path = self.scratch / (hashlib.sha1(repr(recipe).encode()).hexdigest()[:12] + suffix)
+        path = self.scratch / (hashlib.sha1(repr((SEED, recipe)).encode()).hexdigest()[:12] + suffix)
         if not path.exists():
             draft = path.with_name("draft-" + path.name)
             make(draft)
@@ -74,7 +76,7 @@ class Inputs:
 
         def records() -> list[Record]:
             shuffled = read_fastq(source) if ".fastq" in source.suffixes else list(read_fasta(source))
-            random.Random(2).shuffle(shuffled)
+            random.Random(SEED).shuffle(shuffled)
             return shuffled[first:end]
 
         return self.fasta((source, first, end), records)
@@ -87,7 +89,19 @@ class Inputs:
 
     def simulate(self, count: int, *options: object) -> Words:
         novel = ("-r", self.data / "genomes/novel", "--labels", self.data / "genomes/novel.labels.tsv")
-        return ("simulate", *novel, "--rank", "superkingdom", "--error-rate", 0.002, "-n", count, *options)
+        return (
+            "simulate",
+            *novel,
+            "--rank",
+            "superkingdom",
+            "--error-rate",
+            0.002,
+            "-n",
+            count,
+            "--seed",
+            SEED,
+            *options,
+        )
 
     def reads(self, count: int, *options: object) -> Path:
         """Of genera that the reference lacks."""
@@ -106,6 +120,8 @@ class Inputs:
         return self.fasta(files, lambda: [record for file in files for record in read_fastq(file)])
 
     def against_fragments(self, name: str, queries: Path, *sampling: object, options: Words = ()) -> Kind:
+        sampling = (*sampling, "--seed", SEED)
+
         def records() -> list[Record]:
             rows = rows_of(ncdseq("export", self.genomes(*sampling), "--format", "manifest").output)
             files = {file: dict(read_fasta(Path(file))) for file in {row["file"] for row in rows}}
@@ -166,7 +182,7 @@ class Inputs:
         def pieces(name: str, count: int) -> Path:
             def records() -> list[Record]:
                 genomes = sorted((self.data / "genomes" / name).iterdir())
-                random.Random(2).shuffle(genomes)
+                random.Random(SEED).shuffle(genomes)
                 longest = (max(read_fasta(path), key=lambda record: len(record[1])) for path in genomes)
                 return list(islice(((id, bases[:50_000]) for id, bases in longest if len(bases) >= 50_000), count))
 
