@@ -206,7 +206,7 @@ def cases(inputs: Inputs) -> list[Case]:
             lambda n: ("distance", *some_genomes(n), "--compressor", "dna", *output),
         ),
         ("`sweep` of five k: genes by 500", 200, sweep),
-        ("`simulate`: reads", 50_000, lambda n: inputs.simulate(n, *text)),
+        ("`simulate`: reads", 50_000, lambda n: inputs.simulate(n, "--force", "-o", scratch / "simulated.fa")),
         ("`merge`: reads", 30_000, lambda n: ("merge", *inputs.shards(n)[0], *output)),
         ("`info`: reads", 30_000, lambda n: ("info", result(n))),
         *((f"`export --format {name}`: reads", 30_000, exported(name)) for name in EXPORTS),

@@ -139,6 +139,15 @@ void Dataset::append_chunk(std::uint64_t rows, std::string_view chunk) {
   file_->check(H5Dwrite_chunk(*handle_, H5P_DEFAULT, 0, start.data(), chunk.size(), chunk.data()));
 }
 
+std::uint64_t Dataset::append_whole_chunks(std::string_view values, bool is_float) {
+  Shape chunk{};
+  file_->check(H5Pget_chunk(*file_->own(H5Dget_create_plist(*handle_)), chunk.size(), chunk.data()));
+  const std::size_t chunk_bytes = chunk[0] * width() * value_bytes();
+  for (; values.size() >= chunk_bytes; values.remove_prefix(chunk_bytes))
+    append_chunk(chunk[0], encode_chunk(values.substr(0, chunk_bytes), value_bytes(), is_float));
+  return rows_;
+}
+
 void Dataset::flush() { file_->check(H5Dflush(*handle_)); }
 
 Range Dataset::file_bytes() const {

@@ -52,6 +52,8 @@ class Dataset {
   void append(const std::vector<std::string>& strings);
   /// Takes what `encode_chunk` made of the next chunk, which has so many `rows`.
   void append_chunk(std::uint64_t rows, std::string_view chunk);
+  /// Encodes the chunks that the values fill, several times faster than the library. Returns their rows.
+  std::uint64_t append_whole_chunks(std::string_view values, bool is_float);
   /// Call it after the last `append`: a dataset that closes cannot report that its last chunk found no room.
   void flush();
 
@@ -115,7 +117,12 @@ class H5File {
   void write(const std::string& name, const std::vector<T>& values, std::size_t columns = 0) {
     Dataset dataset =
         create_growing(name, type_for(values), columns, values.size() / std::max<std::size_t>(columns, 1));
-    dataset.append(values);
+    if constexpr (std::is_same_v<T, std::string>) {
+      dataset.append(values);
+    } else {
+      const std::uint64_t rows = dataset.append_whole_chunks(bytes_of<T>(values), std::is_floating_point_v<T>);
+      dataset.write(rows, std::span(values).subspan(rows * dataset.width()));
+    }
     dataset.flush();
   }
   template <class T>

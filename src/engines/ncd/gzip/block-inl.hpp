@@ -8,6 +8,7 @@
 #endif
 
 #include <array>
+#include <span>
 
 #include "engines/ncd/gzip/symbol_counts-inl.hpp"
 
@@ -44,9 +45,15 @@ class Block {
 
   [[nodiscard]] const SymbolCounts& counts() const { return *counts_; }
 
-  /// Gives one lane's counts to another block, as they were before any padding.
+  /// Gives one lane's counts to an empty lane of others, as they were before any padding.
   void copy_lane(std::size_t lane, SymbolCounts& to, std::size_t to_lane) const {
-    to.copy_lane(to_lane, *counts_, lane);
+    for (const Code& code : codes) {
+#pragma GCC unroll 4
+      for (const unsigned symbol : std::span(code.symbols, code.size))
+        to.untracked(symbol)[to_lane] = counts()[symbol].values[lane];
+    }
+    to.track(0, counts().literals_and_lengths());
+    to.track(1, counts().distances());
     for (unsigned code = 0; padding_.values[lane] != 0 && code < kPaddedCodes; ++code) {
       to.edit(kFirstDistanceSymbol + code)[to_lane] -= pads_[code].values[lane];
     }
@@ -62,10 +69,11 @@ class Block {
     auto extra = all<T>(kBlockTypeBits);
     auto fixed = padding * all<T>(-kFixedBits[kFirstDistanceSymbol]);
     for (const Code& code : codes) {
-      for (std::size_t i = 0; i < code.size; ++i) {
-        const auto count = load_as<T>(counts()[code.symbols[i]], part);
-        extra += count * all<T>(kExtraBits[code.symbols[i]]);
-        fixed += count * all<T>(kFixedBits[code.symbols[i]]);
+#pragma GCC unroll 4
+      for (const unsigned symbol : std::span(code.symbols, code.size)) {
+        const auto count = load_as<T>(counts()[symbol], part);
+        extra += count * all<T>(kExtraBits[symbol]);
+        fixed += count * all<T>(kFixedBits[symbol]);
       }
     }
     return shift_down<3>(hn::Min(coded_and_header - padding, fixed) + extra + all<T>(7)) + all<T>(kGzipFrameBytes);

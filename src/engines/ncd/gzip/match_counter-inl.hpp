@@ -44,9 +44,10 @@ class MatchCounter {
       count_window(lengths, rows, kMinMatch, kFirstLengthSymbol, counts);
     }
     const unsigned last_code = distance_code(std::min(text_bytes, kWindowBytes));
-    for (unsigned code = 0; code <= last_code; code += kWindow) {
-      count_window(codes, rows, code, kFirstDistanceSymbol + code, counts);
-    }
+    unsigned code = 0;
+    for (; code + 2 <= last_code; code += kWindow) count_window(codes, rows, code, kFirstDistanceSymbol + code, counts);
+    // Reads often reach just two codes further.
+    if (code <= last_code) count_window<2>(codes, rows, code, kFirstDistanceSymbol + code, counts);
     SymbolCounts::SymbolSet symbols = 0;
     long_matches_.for_each(long_rows, [&](std::size_t row, unsigned slot) {
       const unsigned symbol = kLengthSymbols[lengths[row].in_slot(slot)];
@@ -59,21 +60,22 @@ class MatchCounter {
  private:
   static constexpr unsigned kWindow = 8;
 
-  // Counts the eight values from `first_value` as the eight symbols from `first_symbol`.
+  // Counts the values from `first_value` as the symbols from `first_symbol`.
+  template <unsigned kValues = kWindow>
   HWY_NOINLINE static void count_window(const ByteRow* values, std::size_t rows, unsigned first_value,
                                         unsigned first_symbol, SymbolCounts& counts) {
     static constexpr NibbleTable kPairs[kWindow / 2] = {
         {{1, 16}}, {{0, 0, 1, 16}}, {{0, 0, 0, 0, 1, 16}}, {{0, 0, 0, 0, 0, 0, 1, 16}}};
     constexpr std::size_t kNibbleRows = 15;
-    Bytes totals[kWindow];
+    Bytes totals[kValues];
 #pragma GCC unroll 8
     for (Bytes& total : totals) total = bytes(0);
     for (std::size_t start = 0; start < rows; start += kNibbleRows) {
-      Bytes nibbles[kWindow / 2];
+      Bytes nibbles[kValues / 2];
       for (Bytes& pair : nibbles) pair = bytes(0);
       const auto add = [&](const ByteRow& row) HWY_ATTR {
         const Bytes index = hn::Min(row.load() - bytes(first_value), bytes(15));
-        for (unsigned pair = 0; pair < kWindow / 2; ++pair) nibbles[pair] += kPairs[pair][index];
+        for (unsigned pair = 0; pair < kValues / 2; ++pair) nibbles[pair] += kPairs[pair][index];
       };
       const ByteRow* next = values + start;
       const ByteRow* const end = values + std::min(rows, start + kNibbleRows);
@@ -81,18 +83,18 @@ class MatchCounter {
         for (std::size_t i = 0; i < 3; ++i) add(next[i]);
       }
       for (; next != end; ++next) add(*next);
-      for (unsigned pair = 0; pair < kWindow / 2; ++pair) {
+      for (unsigned pair = 0; pair < kValues / 2; ++pair) {
         totals[2 * pair] += nibbles[pair] & bytes(15);
         totals[2 * pair + 1] += hn::ShiftRight<4>(nibbles[pair]);
       }
     }
 #pragma GCC unroll 8
-    for (unsigned i = 0; i < kWindow; ++i) {
+    for (unsigned i = 0; i < kValues; ++i) {
       for (std::size_t half = 0; half < 2; ++half)
         counts.untracked(first_symbol + i).add(half_of(totals[i], half), half);
     }
     counts.track(first_symbol / kFirstDistanceSymbol,
-                 SymbolCounts::SymbolSet{0xFF} << first_symbol % kFirstDistanceSymbol);
+                 SymbolCounts::SymbolSet{(1U << kValues) - 1} << first_symbol % kFirstDistanceSymbol);
   }
 
   ByteRow clipped_lengths_[kStretchGroups];

@@ -50,16 +50,6 @@ class SymbolCounts {
     }
   }
 
-  HWY_INLINE void copy_lane(std::size_t lane, const SymbolCounts& other, std::size_t other_lane) {
-    for (unsigned tree = 0; tree < 2; ++tree) {
-      touched_[tree] |= other.touched_[tree];
-      for (SymbolSet rest = touched_[tree]; rest != 0; rest &= rest - 1) {
-        const unsigned symbol = tree * kFirstDistanceSymbol + std::countr_zero(rest);
-        rows_[symbol].values[lane] = other.rows_[symbol].values[other_lane];
-      }
-    }
-  }
-
   /// Gives every lane the counts of this one.
   void spread(std::size_t lane) {
     for (ShortRow& row : rows_) row.fill(row[lane]);
