@@ -257,6 +257,11 @@ TEST_F(GzipKernel, NoticesTheSearchLimits) {
   expect_zlib_sizes(3, 3, [&] { return text(between(3000, 6000), "AAAAAAAAAAAAAAAAAAAC"); });
 }
 
+TEST_F(GzipKernel, KeepsAQueryWithALongRepeatInTheLanes) {
+  const Texts queries = many(16, [&] { return text(50) + mutated(repeated(text(between(1, 2)), 3500), 60); });
+  EXPECT_LT(expect_zlib_sizes(queries, many(30, [&] { return text(300); })), 0.1);
+}
+
 TEST_F(GzipKernel, NoticesTheEndOfABlock) {
   const std::string letters = text(32000, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
   Texts references;

@@ -36,7 +36,15 @@ class LaneKernel final : public Kernel {
     queries_ = Batch::of(queries, 0);
     is_indexed_ = false;
     leads_.clear();
-    if (!queries.empty()) query_short_search_ = size_alone(queries_, query_counts_, sizes.data());
+    if (queries.empty()) return;
+    // zlib is done with a query before it sees the reference, so the query's symbols need mending only once.
+    for_each_lane(size_alone(queries_, query_counts_, sizes.data()), [&](std::size_t lane) {
+      const BlockCounts& counts = pricer_.serial().first_block(queries_.texts[lane]);
+      for (unsigned symbol = 0; symbol < kSymbolSlots; ++symbol) {
+        if (symbol != kEndSymbol && query_counts_[symbol].values[lane] != counts[symbol])
+          query_counts_.edit(symbol)[lane] = counts[symbol];
+      }
+    });
   }
 
   void joined_sizes(Range references, std::span<std::uint32_t> sizes) override {
@@ -61,18 +69,18 @@ class LaneKernel final : public Kernel {
     SymbolCounts counts;
   };
 
-  // Leaves the texts' symbols in `counts`, and returns the lanes that relied on the short search.
+  // Leaves the texts' symbols in `counts`, and returns the lanes where zlib may search less and find others.
   LaneSet size_alone(const Batch& batch, SymbolCounts& counts, std::uint32_t* out) {
     counts.reset();
     text_scan_.take(batch.modelled(), Place::kStartOfInput);
     text_scan_.count_alone(batch.bound.letters, counts);
-    const LaneSet short_search = text_scan_.relied_on_short_search();
+    const LaneSet searched_in_part = batch.searched_in_part({}, text_scan_.relied_on_short_search());
     counts_.assign(counts);
     std::fill_n(out, batch.size, kNoCeiling);
-    pricer_.price(counts_, batch.size, batch.unmodelled | batch.searched_in_part({}, short_search),
+    pricer_.price(counts_, batch.size, batch.unmodelled | searched_in_part,
                   [&](std::size_t lane) { return Pair{nullptr, batch.texts[lane], out + lane}; });
     pricer_.finish();
-    return short_search;
+    return searched_in_part & ~batch.unmodelled;
   }
 
   // Compares rough cycles for one reference: a pass costs the same however many lanes are empty.
@@ -101,9 +109,7 @@ class LaneKernel final : public Kernel {
         counts_.assign(leads_[query].counts);
         LaneSet unmodelled =
             batch.unmodelled | text_scan_.count_behind(leads_[query].automaton, batch.bound.letters, counts_);
-        const LaneSet short_search =
-            contains(query_short_search_, query) ? ~LaneSet{0} : text_scan_.relied_on_short_search();
-        unmodelled |= batch.searched_in_part(queries_.profiles[query], short_search);
+        unmodelled |= batch.searched_in_part(queries_.profiles[query], text_scan_.relied_on_short_search());
         pricer_.price(counts_, batch.size, unmodelled, [&](std::size_t lane) {
           return Pair{&queries_.texts[query], batch.texts[lane], out + (first + lane) * queries_.size + query};
         });
@@ -130,7 +136,7 @@ class LaneKernel final : public Kernel {
       return;
     }
     const TextProfile bound = queries_.bound.joined(reference.profile);
-    const LaneSet short_search = query_short_search_ | count_symbols(reference, bound);
+    const LaneSet short_search = count_symbols(reference, bound);
     LaneSet unmodelled = queries_.unmodelled | queries_.searched_in_part(reference.profile, short_search);
     for (std::size_t lane = 0; bound.bytes > kWindowBytes && lane < queries_.size; ++lane) {
       if (may_match_at_window_edge(queries_.texts[lane], reference.text)) unmodelled |= LaneSet{1} << lane;
@@ -154,7 +160,6 @@ class LaneKernel final : public Kernel {
   SymbolCounts query_counts_;
   SymbolCounts counts_;
   Batch queries_;
-  LaneSet query_short_search_ = 0;
   ReferenceSet references_;
   QueryIndex index_{kLanes};
   bool is_indexed_ = false;

@@ -60,6 +60,7 @@ class PairPricer {
     for (const Pair& pair : std::exchange(serial_pairs_, {})) *pair.size = serial_.size(pair.query, pair.text);
   }
 
+  SerialSizer& serial() { return serial_; }
   [[nodiscard]] Detours detours() const { return serial_.detours(); }
 
  private:

@@ -57,12 +57,13 @@ SerialParser::Match SerialParser::better_than(unsigned length, std::size_t posit
     const std::uint16_t* steps_back = chains_[i].steps_back.data();
     for (unsigned distance = steps_back[position % kRing]; distance < reach;
          distance += steps_back[(position - distance) % kRing]) {
-      const unsigned found = common_length(text - distance, text);
-      if (found < kWordBytes[i]) continue;
+      const char* source = text - distance;
+      if ((eight_bytes(source) ^ eight_bytes(text)) << (64 - 8 * kWordBytes[i]) != 0) continue;
       if (static_cast<std::uint16_t>(places_before - places_before_[(position - distance) % kRing]) > search_limit)
         break;
-      if (found > best.length) best = {found, distance - 1};
-      if (found >= longest_possible) break;
+      if (source[best.length] != text[best.length]) continue;
+      if (const unsigned found = common_length(source, text); found > best.length) best = {found, distance - 1};
+      if (best.length >= longest_possible) break;
     }
     longest_possible = kWordBytes[i] - 1;
   }

@@ -14,10 +14,13 @@ class SerialSizer {
  public:
   /// Of a text, alone or behind a query. Faster while the query stays the same.
   std::uint32_t size(const std::string_view* query, std::string_view text);
+  /// Of a text of capitals. It is full if there is a second.
+  const BlockCounts& first_block(std::string_view text);
 
   [[nodiscard]] Detours detours() const { return detours_; }
 
  private:
+  void parse(const std::string_view* query, std::string_view text);
   void resume_after(std::string_view query, std::string_view input);
   std::uint32_t size_by_zlib(const std::string_view* query, std::string_view text);
 
