@@ -214,7 +214,22 @@ def test_sequences_beyond_the_window_are_exact_and_warned_of(tmp_path):
     for name, hits in by_query(export(tmp_path / "out.h5", "hits")).items():
         check_hits(hits, {other: oracle.ncd(sequences[name], bases) for other, bases in sequences.items()}, 5)
     assert "2 of the 3 references are longer" in ncdseq("distance", "-r", path, "--compressor", "gzip").stderr
-    assert "looks back" not in ncdseq("distance", "-r", path, "--compressor", "dna").stderr
+
+
+def test_by_default_sequences_beyond_the_window_are_near_their_relatives(tmp_path):
+    rng = random.Random(1)
+    phage = random_dna(rng, 40_000)
+    path = write_fasta(
+        tmp_path / "all.fa",
+        [("phage", phage), ("strain", mutate(rng, phage, 0.01)), ("other", random_dna(rng, 40_000))],
+    )
+    done = ncdseq("distance", "-r", path)
+    assert "compressor: dna" in done.stderr and "warning" not in done.stderr
+    name, *distances = done.stdout.splitlines()[1].split("\t")
+    assert name == "phage" and float(distances[1]) < 0.6 and float(distances[2]) > 0.9
+    for said in ("compressor: dna", "finished"):
+        assert said in ncdseq("distance", "-r", path, "-o", tmp_path / "matrix.h5").stderr
+    assert "compressor: dna" in ncdseq("classify", "-r", path, "-q", path, "-o", tmp_path / "out.h5").stderr
 
 
 def test_an_older_instruction_set_gives_the_same_result(tmp_path, community, database):

@@ -15,12 +15,17 @@ void write_distance_matrix(runtime::Farm& farm, const ClassifyOptions& options, 
   hold_for("distance", options.output, run_options, [&](Run& run) {
     References references(farm, run, options);
     run.refuse_input_as_output(options.output);
-    auto settings = references.settings(options.references.sampling, references.method());
-    settings["strand"] = options.engine.both_strands ? "both" : "forward";
-    const store::Provenance provenance = run.provenance(settings);
-    if (format == results::MatrixFormat::kHdf5 && run.is_finished(options.output, store::Kind::kMatrix, provenance))
-      return run.tidy_after(provenance);
-    run.claim(provenance);
+    const auto provenance_under = [&](std::optional<database::Method> method) {
+      auto settings = references.settings(options.references.sampling, method);
+      settings["strand"] = options.engine.both_strands ? "both" : "forward";
+      return run.provenance(settings);
+    };
+    const store::Provenance identity = provenance_under(references.method());
+    if (format == results::MatrixFormat::kHdf5 &&
+        run.is_finished(options.output, store::Kind::kMatrix,
+                        provenance_under(references.method_behind(options.output, std::nullopt))))
+      return run.tidy_after(identity);
+    run.claim(identity);
 
     const auto engine = references.engine(options.references.sampling, std::nullopt);
     const store::Database& database = engine->database();
@@ -37,8 +42,8 @@ void write_distance_matrix(runtime::Farm& farm, const ClassifyOptions& options, 
                        list_references(*engine, packed, all), disk_bytes,
                        [&](std::string_view some) { rows.write(some); }))
       return;
-    results::write_matrix(database.catalogue, provenance, values_in<double>(MappedFile(rows_path).bytes()), format,
-                          options.output);
+    results::write_matrix(database.catalogue, provenance_under(database.method),
+                          values_in<double>(MappedFile(rows_path).bytes()), format, options.output);
   });
 }
 
