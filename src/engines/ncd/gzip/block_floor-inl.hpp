@@ -104,7 +104,9 @@ class BlockFloor {
       const Nodes weight = (inner - one) - Nodes::ones_where(merges_left == bytes(0));
       twice_bits = twice_bits + Numbers<std::uint16_t>{weight.half(0), weight.half(1)};
       tied = tied.min(inner | (none - Nodes::ones_where(inner.equals(earlier[0]))));
-      earlier[0] = std::exchange(earlier[1], inner);
+      // Not by std::exchange: it is compiled for the oldest CPUs, which pass vectors in another way.
+      earlier[0] = earlier[1];
+      earlier[1] = inner;
       merged_inner += ((first & one) + (second & one)).in_bytes();
       first.store(merges_[done].lighter);
       second.store(merges_[done].heavier);
