@@ -154,6 +154,7 @@ def test_a_bad_tensor_is_named(tmp_path, change, cause):
     assert cause in refused(*import_job(tmp_path, state, class_rows(NARROW["classes"])))
 
 
+@needs_libtorch
 def test_the_published_classes_need_no_table(tmp_path):
     torch.save(checkpoint(**NARROW), tmp_path / "other.pth")
     assert "with --classes" in refused("import", tmp_path / "other.pth", "-o", tmp_path / "model.h5")
